@@ -6,18 +6,23 @@
 
 #include "common/process.h"
 #include "common/text.h"
+#include "common/url.h"
+
+enum { LONGEST_SILENCE_S = 120 };
 
 /* A hook or `git bisect run` hands us variables that would point git at another repository. */
 static const char *const plain_env[] = {
     "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C",  "GIT_DIR",
     "GIT_WORK_TREE",         "GIT_INDEX_FILE",       "GIT_PREFIX"};
 
-int git_run(const struct git *git, const char *const *args, const struct buf *input,
-            struct buf *output, struct error *err)
+/* `start` is the command up to git's arguments. */
+static int run_after(const char *const *start, const struct git *git, const char *const *args,
+                     const struct buf *input, struct buf *output, struct error *err)
 {
     struct strlist argv = {0}, env = {0};
     struct buf ignored = {0}, errors = {.limit = MIB}, tail = {0};
-    strlist_add(&argv, "git");
+    for (const char *const *arg = start; *arg; arg++)
+        strlist_add(&argv, *arg);
     for (const char *const *arg = args; *arg; arg++)
         strlist_add(&argv, *arg);
     for (size_t i = 0; i < COUNT_OF(plain_env); i++)
@@ -43,6 +48,72 @@ int git_run(const struct git *git, const char *const *args, const struct buf *in
     buf_release(&errors);
     buf_release(&tail);
     return status ? -1 : 0;
+}
+
+int git_run(const struct git *git, const char *const *args, const struct buf *input,
+            struct buf *output, struct error *err)
+{
+    return run_after(GIT_ARGS("git"), git, args, input, output, err);
+}
+
+static void add_setting(struct strlist *start, char *setting)
+{
+    strlist_add(start, "-c");
+    strlist_adopt(start, setting);
+}
+
+/* The answer comes as standard input, which is a file in memory. A shell moves it to a descriptor
+ * that git's children inherit, and a credential helper for the one host reads it from there. */
+static void start_with_credential(const struct url *url, const char *credential,
+                                  struct strlist *start, struct buf *answer)
+{
+    size_t user = strcspn(credential, ":");
+    const char *password = credential + user + (credential[user] == ':');
+    buf_printf(answer, "username=%.*s\npassword=%s\n", (int)user, credential, password);
+    for (const char *const *arg = GIT_ARGS("sh", "-c", "exec git \"$@\" 9<&0 </dev/null", "git");
+         *arg; arg++)
+        strlist_add(start, *arg);
+    /* The user's own helpers would answer first, and would keep our password. */
+    if (*password)
+        add_setting(start, str_format("credential.%s://%s.helper=", url->scheme, url->host));
+    add_setting(start, str_format("credential.%s://%s.helper=!f() { [ \"$1\" != get ] || cat "
+                                  "/proc/self/fd/9; }; f",
+                                  url->scheme, url->host));
+}
+
+/* Git passes on what the other side says, and that may quote what it was sent. */
+static void hide_credential(const char *credential, char *message)
+{
+    const char *colon = strchr(credential, ':'), *secret = colon && colon[1] ? colon + 1 : NULL;
+    char *wanted = secret ? str_copy(secret) : str_slice(credential, strcspn(credential, ":"));
+    size_t length = strlen(wanted);
+    for (char *at = message; length && (at = strstr(at, wanted)); at += length)
+        memset(at, '*', length);
+    free(wanted);
+}
+
+int git_run_remote(const struct git *git, const struct git_remote *remote, const char *const *args,
+                   struct buf *output, struct error *err)
+{
+    struct url url;
+    struct strlist start = {0};
+    struct buf answer = {0};
+    url_init(&url, remote->url);
+    const char *credential = url_is_web(&url) ? remote->credential : NULL;
+    if (credential)
+        start_with_credential(&url, credential, &start, &answer);
+    else
+        strlist_add(&start, "git");
+    add_setting(&start, str_copy("http.lowSpeedLimit=1"));
+    add_setting(&start, str_format("http.lowSpeedTime=%d", LONGEST_SILENCE_S));
+    int status = run_after((const char *const *)start.items, git, args, credential ? &answer : NULL,
+                           output, err);
+    if (status && credential)
+        hide_credential(credential, err->message);
+    buf_release(&answer);
+    strlist_release(&start);
+    url_release(&url);
+    return status;
 }
 
 char *git_line(const struct git *git, const char *const *args, struct error *err)
@@ -104,6 +175,21 @@ int git_merge_base(const struct git *git, const char *left, const char *right,
     if (status && err->kind != ERROR_INTERRUPTED)
         error_set(err, ERROR_INPUT, "%s and %s have no merge base%s", left, right,
                   shallow_advice(git));
+    return status;
+}
+
+int git_newest_published(const struct git *git, const char *commit, char found[GIT_HASH_SIZE],
+                         struct error *err)
+{
+    struct buf oldest = {0};
+    int status = git_run(git,
+                         GIT_ARGS("rev-list", "--first-parent", "--parents", "--reverse", commit,
+                                  "--not", "--branches", "--tags", "--"),
+                         NULL, &oldest, err);
+    const char *parent = oldest.size ? oldest.data + strcspn(oldest.data, " \n") : commit;
+    parent += *parent == ' ';
+    snprintf(found, GIT_HASH_SIZE, "%.*s", status ? 0 : (int)strcspn(parent, " \n"), parent);
+    buf_release(&oldest);
     return status;
 }
 

@@ -25,12 +25,27 @@ char *git_line(const struct git *git, const char *const *args, struct error *err
 int git_hash(const struct git *git, const char *const *args, char hash[GIT_HASH_SIZE],
              struct error *err);
 
+/* A repository elsewhere. */
+struct git_remote {
+    const char *url;
+    /* "USER:PASSWORD", "USER" or NULL. Git gives it only to the scheme, host and port of `url`, and
+     * only when asked. It is in no argument, variable or file, and in no error. */
+    const char *credential;
+};
+
+/* Like git_run, for a command that talks to other repositories. */
+int git_run_remote(const struct git *git, const struct git_remote *remote, const char *const *args,
+                   struct buf *output, struct error *err);
+
 /* The commit that `revision` names; an unknown one is an ERROR_INPUT. */
 int git_resolve(const struct git *git, const char *revision, char commit[GIT_HASH_SIZE],
                 struct error *err);
 /* Having none is an ERROR_INPUT, which gives the fix for a shallow clone. */
 int git_merge_base(const struct git *git, const char *left, const char *right,
                    char commit[GIT_HASH_SIZE], struct error *err);
+/* The newest of `commit` and its first parents that a branch or a tag reaches; empty if none. */
+int git_newest_published(const struct git *git, const char *commit, char found[GIT_HASH_SIZE],
+                         struct error *err);
 /* A commit's subject as clean text, which the caller frees; empty if it cannot be read. */
 char *git_subject(const struct git *git, const char *commit);
 

@@ -10,8 +10,12 @@
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/text.h"
+#include "common/url.h"
 
 enum { GIT_TIMEOUT_MS = 14 * 60 * 1000, LOCK_RETRY_MS = 10 };
+
+/* Apart, so that a ref's own name never gives what it was at an earlier fetch. */
+#define OTHER_REFS "refs/tare/"
 
 static int take_lock(struct mirror *mirror, struct error *err)
 {
@@ -39,11 +43,11 @@ static void remove_if_lock(const char *path, const struct stat *info, void *remo
 /* A git that was killed leaves lock files; since we hold the mirror, any that we find are stale. */
 static int run_past_stale_locks(struct mirror *mirror, const char *const *args, struct error *err)
 {
-    if (git_run(&mirror->git, args, NULL, NULL, err) == 0)
+    if (git_run_remote(&mirror->git, &mirror->origin, args, NULL, err) == 0)
         return 0;
     bool removed = false;
     dir_walk(mirror->dir, remove_if_lock, &removed);
-    return removed ? git_run(&mirror->git, args, NULL, NULL, err) : -1;
+    return removed ? git_run_remote(&mirror->git, &mirror->origin, args, NULL, err) : -1;
 }
 
 static int initialise(struct mirror *mirror, const char *url, struct error *err)
@@ -66,12 +70,45 @@ static int initialise(struct mirror *mirror, const char *url, struct error *err)
     return status;
 }
 
+static bool has_url_with_login(const char *dir, const char *url)
+{
+    struct error ignored;
+    char *login = NULL;
+    char *found = git_line(&(struct git){.dir = dir},
+                           GIT_ARGS("config", "--file", "config", "remote.origin.url"), &ignored);
+    char *plain = found ? url_take_login(found, &login) : NULL;
+    bool has = login && text_equal(plain, url);
+    free(found);
+    free(plain);
+    free(login);
+    return has;
+}
+
+/* A mirror that an earlier release made may have a login in its URL. It becomes this one, and is
+ * set up again. */
+static void adopt_mirror_with_login(const char *parent_dir, const char *dir, const char *url)
+{
+    struct strlist names = {0};
+    dir_list(parent_dir, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        char *old = str_format("%s/%s", parent_dir, names.items[i]);
+        char *marker = str_format("%s/tare-ready", old);
+        if (has_url_with_login(old, url) && !unlink(marker))
+            rename(old, dir);
+        free(marker);
+        free(old);
+    }
+    strlist_release(&names);
+}
+
 int mirror_open(struct mirror *mirror, const char *parent_dir, const char *url, struct error *err)
 {
     char hash[CRYPTO_HEX_SIZE];
     crypto_sha256(url, strlen(url), hash);
     char *dir = str_format("%s/%.16s.git", parent_dir, hash);
-    *mirror = (struct mirror){{.dir = dir, .timeout_ms = GIT_TIMEOUT_MS}, dir, -1};
+    *mirror = (struct mirror){{.dir = dir, .timeout_ms = GIT_TIMEOUT_MS}, {url, NULL}, dir, -1};
+    if (!file_exists(dir) && text_starts_with(url, "http"))
+        adopt_mirror_with_login(parent_dir, dir, url);
     return dir_make(dir, err) || take_lock(mirror, err) || initialise(mirror, url, err) ? -1 : 0;
 }
 
@@ -83,20 +120,52 @@ void mirror_close(struct mirror *mirror)
     *mirror = (struct mirror){0};
 }
 
+int mirror_fetch_with(struct mirror *mirror, const struct strlist *refs, struct error *err)
+{
+    struct strlist args = {0};
+    for (const char *const *arg =
+             GIT_ARGS("fetch", "-q", "--prune", "--update-shallow", "origin",
+                      "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*");
+         *arg; arg++)
+        strlist_add(&args, *arg);
+    /* A missing ref would fail the whole fetch; a pattern that matches nothing does not. */
+    for (size_t i = 0; i < refs->count; i++)
+        strlist_adopt(&args, str_format("+%s*:" OTHER_REFS "%s*", refs->items[i], refs->items[i]));
+    int status = run_past_stale_locks(mirror, (const char *const *)args.items, err);
+    strlist_release(&args);
+    return status ? error_wrap(err, "cannot fetch the project's repository") : 0;
+}
+
 int mirror_fetch(struct mirror *mirror, struct error *err)
 {
-    if (run_past_stale_locks(mirror,
-                             GIT_ARGS("fetch", "-q", "--prune", "--update-shallow", "origin",
-                                      "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"),
-                             err))
-        return error_wrap(err, "cannot fetch the project's repository");
-    return 0;
+    return mirror_fetch_with(mirror, &(struct strlist){0}, err);
+}
+
+int mirror_fetched_ref(struct mirror *mirror, const char *ref, char commit[GIT_HASH_SIZE],
+                       struct error *err)
+{
+    char *kept = str_format(OTHER_REFS "%s", ref);
+    int status = git_resolve(&mirror->git, kept, commit, err);
+    free(kept);
+    return status;
 }
 
 bool mirror_is_hash(const char *text)
 {
     size_t digits = strspn(text, "0123456789abcdef");
     return !text[digits] && (digits == 40 || digits == 64);
+}
+
+/* Whether a fetch failed before the repository could say what it has. */
+static bool was_unreachable(const struct error *err)
+{
+    static const char *const signs[] = {"unable to access", "Could not read from remote",
+                                        "did not finish within", "Authentication failed",
+                                        "No space left"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(err->message, signs[i]))
+            return !strstr(err->message, "not our ref");
+    return false;
 }
 
 int mirror_resolve(struct mirror *mirror, const char *revision, char commit[GIT_HASH_SIZE],
@@ -106,13 +175,16 @@ int mirror_resolve(struct mirror *mirror, const char *revision, char commit[GIT_
         return 0;
     if (err->kind != ERROR_INPUT)
         return -1;
-    struct error ignored;
     bool is_ref = text_starts_with(revision, "refs/") && !strpbrk(revision, ":*");
-    if ((is_ref || mirror_is_hash(revision)) &&
-        git_run(&mirror->git, GIT_ARGS("fetch", "-q", "--no-tags", "origin", revision), NULL, NULL,
-                &ignored) == 0 &&
-        git_resolve(&mirror->git, "FETCH_HEAD", commit, &ignored) == 0)
-        return 0;
+    if (is_ref || mirror_is_hash(revision)) {
+        if (git_run_remote(&mirror->git, &mirror->origin,
+                           GIT_ARGS("fetch", "-q", "--no-tags", "origin", revision), NULL, err)) {
+            if (err->kind == ERROR_INTERRUPTED || was_unreachable(err))
+                return error_wrap(err, "cannot fetch %s", revision);
+        } else if (git_resolve(&mirror->git, "FETCH_HEAD", commit, err) == 0) {
+            return 0;
+        }
+    }
     if (interrupt_check(err))
         return -1;
     return error_set(err, ERROR_INPUT,

@@ -47,6 +47,14 @@ void commit_log_release(struct commit_log *log)
     *log = (struct commit_log){0};
 }
 
+bool repository_is_trusted(const struct repository *repository, const char *commit)
+{
+    struct error ignored;
+    char published[GIT_HASH_SIZE];
+    return git_newest_published(&repository->mirror.git, commit, published, &ignored) == 0 &&
+           text_equal(published, commit);
+}
+
 bool repository_parent(const struct repository *repository, const char *commit,
                        char parent[GIT_HASH_SIZE])
 {

@@ -19,6 +19,9 @@ void repository_close(struct repository *repository);
 /* The tip of the default branch; an ERROR_INPUT if it is missing. */
 int repository_tip(const struct repository *repository, const struct project *project,
                    char commit[GIT_HASH_SIZE], struct error *err);
+/* Whether a branch or a tag reaches `commit`, a full hash: then someone who may write to the
+ * repository has put it there. False, too, if git cannot tell. */
+bool repository_is_trusted(const struct repository *repository, const char *commit);
 /* Returns false for a root commit. */
 bool repository_parent(const struct repository *repository, const char *commit,
                        char parent[GIT_HASH_SIZE]);
