@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "verdict/allocate.h"
+
 /* A whole run's chance of a false alarm is at most the sum of the first two, 0.75%. */
 #define INTERVAL_RISK ((1 - DECIDE_CONFIDENCE / 100) / 2)
 #define TAIL_RISK 0.0025
@@ -122,9 +124,7 @@ static struct decision with_zeros(const struct observation *pairs, size_t count,
 
 static double typical_base(const struct observation *pairs, size_t count)
 {
-    double *values = calloc(count, sizeof *values);
-    if (!values)
-        abort();
+    double *values = allocate(count, sizeof *values);
     for (size_t i = 0; i < count; i++)
         values[i] = pairs[i].base;
     double median = median_of(values, count);

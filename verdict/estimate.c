@@ -6,9 +6,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "verdict/allocate.h"
 #include "verdict/student.h"
 
-#define MAD_TO_SD 1.4826
 /* How far one round can pull, in robust standard deviations (Huber's rule). */
 #define REACH 1.0
 /* Among fewer, outliers cannot be told from the rest. */
@@ -30,14 +30,6 @@ struct round {
     double unrest; /* how much the level of its pairs varied */
     double weight; /* of each of its pairs */
 };
-
-static void *allocate(size_t count, size_t item_bytes)
-{
-    void *items = calloc(count ? count : 1, item_bytes);
-    if (!items)
-        abort();
-    return items;
-}
 
 static int by_value(const void *left, const void *right)
 {

@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Turns a median absolute deviation into the standard deviation of normal noise. */
+#define MAD_TO_SD 1.4826
+
 /* Pairs of one cell share a layout or a server process, so only cells are independent evidence. The
  * cells of one set are balanced against each other; a cell that is in none is its own set. */
 struct observation {

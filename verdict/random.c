@@ -1,5 +1,7 @@
 #include "verdict/random.h"
 
+#include <math.h>
+
 uint64_t random_next(struct random *random)
 {
     uint64_t bits = random->state += 0x9e3779b97f4a7c15;
@@ -23,6 +25,12 @@ size_t random_below(struct random *random, size_t bound)
 double random_unit(struct random *random)
 {
     return ((double)(random_next(random) >> 12) + 0.5) * 0x1p-52;
+}
+
+double random_normal(struct random *random)
+{
+    double radius = sqrt(-2 * log(random_unit(random)));
+    return radius * cos(2 * M_PI * random_unit(random));
 }
 
 void random_order(struct random *random, size_t *order, size_t count)

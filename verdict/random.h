@@ -16,6 +16,8 @@ uint64_t random_next(struct random *random);
 size_t random_below(struct random *random, size_t bound);
 /* Strictly between 0 and 1. */
 double random_unit(struct random *random);
+/* Normal, with a mean of 0 and a standard deviation of 1. */
+double random_normal(struct random *random);
 /* Fills `order` with 0 to count - 1, shuffled. */
 void random_order(struct random *random, size_t *order, size_t count);
 

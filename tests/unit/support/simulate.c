@@ -26,24 +26,18 @@ struct weather {
     bool in_burst;
 };
 
-static double normal(struct random *random)
-{
-    double radius = sqrt(-2 * log(random_unit(random)));
-    return radius * cos(2 * M_PI * random_unit(random));
-}
-
 static double log_time(const struct model *model, struct weather *weather, struct random *random)
 {
-    double luck = model->luck * normal(random);
+    double luck = model->luck * random_normal(random);
     if (model->heavy) {
         double squares = 0;
         for (int i = 0; i < 3; i++)
-            squares += pow(normal(random), 2);
+            squares += pow(random_normal(random), 2);
         luck /= sqrt(squares / 3);
     }
     if (random_unit(random) < model->second_mode)
         luck += log(1.2);
-    weather->level += model->drift * normal(random);
+    weather->level += model->drift * random_normal(random);
     if (random_below(random, BURST_SAMPLES) == 0)
         weather->in_burst = random_unit(random) < model->bursts;
     return luck + weather->level + (weather->in_burst ? log1p(1.5 * random_unit(random)) : 0);
@@ -53,7 +47,7 @@ static double layout_effect(const struct model *model, uint64_t seed, struct obs
 {
     struct random of_cell = {random_derive(~seed, place.cell)};
     bool unlucky = random_derive(seed, place.set) % SET_SIZE == place.cell % SET_SIZE;
-    return model->alignment * unlucky + model->placement * normal(&of_cell);
+    return model->alignment * unlucky + model->placement * random_normal(&of_cell);
 }
 
 static double timer_reading(const struct model *model, double time)
