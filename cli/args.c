@@ -19,7 +19,7 @@ static void print_help(const struct usage *usage, const struct flags *flags)
     for (size_t i = 0; i < flags->count; i++) {
         const struct flag *flag = &flags->items[i];
         char *left = str_format("%s %s", flag->name, flag->value_name ? flag->value_name : "");
-        printf("  %-21s %s\n", left, flag->help);
+        printf(strlen(left) > 21 ? "  %s\n%24s%s\n" : "  %-21s %s%s\n", left, "", flag->help);
         free(left);
     }
 }
@@ -28,6 +28,7 @@ static int store(const struct flag *flag, const char *value, struct error *err)
 {
     switch (flag->type) {
     case FLAG_TEXT:
+    case FLAG_YES_NO:
         *(const char **)flag->target = value;
         return 0;
     case FLAG_LIST:
@@ -58,6 +59,10 @@ static int take_flag(const struct flags *flags, int argc, char **argv, int *at, 
         *(bool *)flag->target = true;
         return word[length] ? error_set(err, ERROR_INPUT, "%s takes no value", flag->name) : 0;
     }
+    bool on = false;
+    if (flag->type == FLAG_YES_NO && !word[length] &&
+        (*at + 1 == argc || parse_yes_no(argv[*at + 1], &on, err)))
+        return store(flag, "yes", err);
     if (!word[length] && *at + 1 == argc)
         return error_set(err, ERROR_INPUT, "%s needs a value: %s %s", word, word, flag->value_name);
     const char *value = word[length] ? word + length + 1 : argv[++*at];

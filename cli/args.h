@@ -9,6 +9,7 @@
 enum flag_type {
     FLAG_SWITCH,   /* bool */
     FLAG_TEXT,     /* const char *, into argv */
+    FLAG_YES_NO,   /* the same; "yes" unless a word for yes or no follows */
     FLAG_LIST,     /* struct strlist; the flag may be repeated */
     FLAG_PERCENT,  /* double */
     FLAG_DURATION, /* int64_t, in milliseconds */

@@ -1,16 +1,19 @@
 #include "cli/commands.h"
 #include "cli/data_command.h"
+#include "cli/setting_flags.h"
 #include "cli/uploads.h"
 #include "common/crypto.h"
 #include "common/file.h"
 #include "common/project_name.h"
 #include "server/api/inputs.h"
 #include "server/repository.h"
+#include "server/settings/settings.h"
 #include "server/store/tokens.h"
 
 struct options {
     const char *repo, *branch;
     struct uploads uploads;
+    struct setting_flags settings;
 };
 
 static int check_branch(const char *branch, struct error *err)
@@ -54,17 +57,22 @@ static int read_inputs(const struct uploads *uploads, struct buf *json, struct e
     return status;
 }
 
-static int store_project(const char *data_dir, struct project *project, const char *inputs,
+static int store_project(const struct data_call *call, struct project *project, const char *inputs,
                          char token[TOKEN_SIZE], struct error *err)
 {
+    const struct options *options = call->options;
+    const char *data_dir = call->data_dir;
     struct store *store = store_new(data_dir, true, err);
     if (!store)
         return -1;
     store_begin(store);
     project->inputs_id = inputs ? inputs_insert(store, inputs) : 0;
     project_insert(store, project);
-    if (project->id)
-        token_insert(store, &(struct grant){project->id, ROLE_ADMIN}, "first", token);
+    if (project->id) {
+        setting_flags_store(&options->settings, store, project->id);
+        token_insert(store, &(struct grant){.project_id = project->id, .role = ROLE_ADMIN}, "first",
+                     token);
+    }
     int status = store_commit(store, err);
     store_free(store);
     if (!status && !project->id)
@@ -85,31 +93,109 @@ static void print_added(struct data_call *call, const struct project *project, c
                               "hook", hook),
                     true);
     else
-        buf_printf(
-            &call->out,
-            "Added %s. Keep the secret and the token: they are not shown again.\n\n"
-            "A webhook for pushes:\n  URL     your server's address, then %s\n  secret  %s\n\n"
-            "A gate in CI:\n  export TARE_TOKEN=%s\n"
-            "  tare gate --server URL --project %s HEAD\n",
-            project->name, hook, project->secret, token, project->name);
+        buf_printf(&call->out,
+                   "Added %s. Keep the secret and the token: they are not shown again.\n\n"
+                   "A webhook for pushes and pull requests:\n  URL     your server's address, then "
+                   "%s\n  secret  %s\n\n"
+                   "A gate in CI:\n  export TARE_TOKEN=%s\n"
+                   "  tare gate --server URL --project %s HEAD\n",
+                   project->name, hook, project->secret, token, project->name);
     free(hook);
 }
 
 static int add_project(struct data_call *call, struct error *err)
 {
-    const struct options *options = call->options;
+    struct options *options = call->options;
     char secret[CRYPTO_HEX_SIZE], token[TOKEN_SIZE];
     crypto_random_hex(secret, 24);
     struct project project = {.name = str_copy(call->word), .secret = str_copy(secret)};
     struct buf inputs = {0};
     bool failed = project_name_check(project.name, err) || find_repo(options, &project, err) ||
                   read_inputs(&options->uploads, &inputs, err) ||
-                  store_project(call->data_dir, &project, inputs.data, token, err);
+                  setting_flags_check(&options->settings, err) ||
+                  store_project(call, &project, inputs.data, token, err);
     if (!failed)
         print_added(call, &project, token);
     buf_release(&inputs);
     project_release(&project);
     return failed ? -1 : 0;
+}
+
+/* Fills the zeroed `project`, which the caller releases, and returns the store that has it. */
+static struct store *open_project(const struct data_call *call, struct project *project,
+                                  struct error *err)
+{
+    struct store *store = store_new(call->data_dir, false, err);
+    if (!store || project_find(store, call->word, project))
+        return store;
+    if (!store_check(store, err))
+        error_set(err, ERROR_INPUT, "there is no project \"%s\"; see `tare project list`",
+                  call->word);
+    store_free(store);
+    return NULL;
+}
+
+static int show_project(struct data_call *call, struct error *err)
+{
+    struct project project = {0};
+    struct store *store = open_project(call, &project, err);
+    if (!store)
+        return -1;
+    json_t *values = json_pack("{so so so}", "name", json_text(project.name), "repo",
+                               json_text(project.repo), "branch", json_text(project.branch));
+    const struct setting *setting = NULL;
+    for (size_t i = 0; (setting = setting_at(i)); i++) {
+        const char *value = setting_text(&project, setting->key);
+        json_object_set_new(values, setting->key,
+                            json_text(value && setting->type == SETTING_SECRET ? "(set)" : value));
+    }
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (values, key, value)
+        if (!call->json)
+            buf_printf(&call->out, "%-18s %s\n", key,
+                       json_is_null(value) ? "-" : json_string_value(value));
+    if (call->json)
+        json_append(&call->out, json_incref(values), true);
+    json_decref(values);
+    project_release(&project);
+    store_free(store);
+    return 0;
+}
+
+static int change_project(struct store *store, struct options *options, struct project *project,
+                          struct error *err)
+{
+    struct project moved = {0};
+    struct buf inputs = {0};
+    int status = (options->repo && find_repo(options, &moved, err)) ||
+                         (options->branch && check_branch(options->branch, err)) ||
+                         read_inputs(&options->uploads, &inputs, err) ||
+                         setting_flags_check(&options->settings, err)
+                     ? -1
+                     : 0;
+    if (!status) {
+        store_begin(store);
+        size_t changed = setting_flags_store(&options->settings, store, project->id);
+        project_change(store, project->id, moved.repo, options->branch,
+                       inputs.data ? inputs_insert(store, inputs.data) : 0);
+        status = store_commit(store, err);
+        if (!changed && !options->repo && !options->branch && !inputs.data)
+            status = error_set(err, ERROR_INPUT, "say what to set; see `tare project --help`");
+    }
+    project_release(&moved);
+    buf_release(&inputs);
+    return status;
+}
+
+static int set_project(struct data_call *call, struct error *err)
+{
+    struct project project = {0};
+    struct store *store = open_project(call, &project, err);
+    int status = store ? change_project(store, call->options, &project, err) : -1;
+    project_release(&project);
+    store_free(store);
+    return status ? -1 : show_project(call, err);
 }
 
 static int list_projects(struct data_call *call, struct error *err)
@@ -142,9 +228,12 @@ static int list_projects(struct data_call *call, struct error *err)
 int project_main(int argc, char **argv)
 {
     static const struct data_verb verbs[] = {{"add", "NAME", add_project},
+                                             {"set", "NAME", set_project},
+                                             {"show", "NAME", show_project},
                                              {"list", NULL, list_projects}};
     struct options options = {0};
     uploads_init(&options.uploads);
+    setting_flags_init(&options.settings);
     const struct flag flags[] = {
         {"--repo", "URL", FLAG_TEXT, &options.repo, "what git should fetch: a URL or a folder"},
         {"--branch", "NAME", FLAG_TEXT, &options.branch,
@@ -152,12 +241,16 @@ int project_main(int argc, char **argv)
         {0}};
     const struct usage usage = {
         .synopsis = "project add NAME --repo URL --data DIR [options]\n"
+                    "       tare project set NAME --data DIR [options]\n"
+                    "       tare project show NAME --data DIR\n"
                     "       tare project list --data DIR",
         .description =
             "Adds a repository to a server, which may be running, and prints the webhook's\n"
-            "secret and a token. --both and --config are kept for all of its runs.",
-        .tables = {NULL, flags, options.uploads.flags}};
+            "secret and a token. --both and --config are kept for all of its runs. `set` changes\n"
+            "any of this later, and holds at once.",
+        .tables = {NULL, flags, options.uploads.flags, options.settings.flags}};
     int code = data_command_run(usage, verbs, COUNT_OF(verbs), &options, argc, argv);
     uploads_release(&options.uploads);
+    setting_flags_release(&options.settings);
     return code;
 }

@@ -1,9 +1,7 @@
 #include "cli/remote.h"
 
-#include <ctype.h>
-
+#include "cli/secret.h"
 #include "common/clock.h"
-#include "common/file.h"
 #include "common/git.h"
 #include "common/interrupt.h"
 #include "common/project_name.h"
@@ -32,33 +30,20 @@ void remote_release(struct remote *remote)
     api_client_release(&remote->api);
 }
 
-/* The token without what an editor may have put around it; the caller frees it. */
+/* The caller frees it. */
 static char *read_token(const char *file, struct error *err)
 {
-    struct buf text = {.limit = 4 * KIB};
     const char *given = getenv("TARE_TOKEN");
-    if (!file && given)
-        buf_puts(&text, given);
-    unsetenv("TARE_TOKEN");
     char *token = NULL;
-    if (!file || file_read(file, &text, err) == 0) {
-        const char *start = buf_text(&text), *blanks = " \t\r\n";
-        start += text_starts_with(start, "\xef\xbb\xbf") ? 3 : 0;
-        start += strspn(start, blanks);
-        size_t length = 0;
-        while (isgraph((unsigned char)start[length]))
-            length++;
-        if (!*start && !file)
-            error_set(err, ERROR_INPUT,
-                      "no token: set TARE_TOKEN or give --token-file. `tare project add` and "
-                      "`tare token add` print one");
-        else if (!length || start[length + strspn(start + length, blanks)])
-            error_set(err, ERROR_INPUT, "%s must hold a token and nothing else",
-                      file ? file : "TARE_TOKEN");
-        else
-            token = str_slice(start, length);
-    }
-    buf_release(&text);
+    if (file)
+        token = secret_from_file(file, err);
+    else if (given && *given)
+        token = secret_from_text(given, "TARE_TOKEN", err);
+    else
+        error_set(err, ERROR_INPUT,
+                  "no token: set TARE_TOKEN or give --token-file. `tare project add` and "
+                  "`tare token add` print one");
+    unsetenv("TARE_TOKEN");
     return token;
 }
 

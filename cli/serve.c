@@ -1,23 +1,40 @@
 #include "cli/args.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "common/text.h"
 #include "server/server.h"
 
-static int serve(const struct server_options *options)
+static int check_options(const struct server_options *options, struct error *err)
+{
+    const char *url = options->public_url;
+    if (!options->data_dir)
+        return error_set(err, ERROR_INPUT, "say where the server keeps its data, with --data DIR");
+    if (url && ((!text_starts_with(url, "http://") && !text_starts_with(url, "https://")) ||
+                strpbrk(url, " \t\r\n<>\"?#")))
+        return error_set(err, ERROR_INPUT,
+                         "--public-url must be a plain URL, such as https://example.org/tare");
+    return 0;
+}
+
+static int serve(struct server_options options)
 {
     struct error err;
-    struct server *server = NULL;
-    if (!options->data_dir)
-        error_set(&err, ERROR_INPUT, "say where the server keeps its data, with --data DIR");
-    else
-        server = server_new(options, &err);
-    if (!server)
+    if (check_options(&options, &err))
         return output_error(&err);
-    printf("Listening on %s\n", server_url(server));
-    fflush(stdout);
-    server_run(server);
-    server_free(server);
-    return 0;
+    char *url = str_copy(options.public_url);
+    while (url && text_ends_with(url, "/"))
+        url[strlen(url) - 1] = '\0';
+    options.public_url = url;
+    options.no_runner |= options.slurm;
+    struct server *server = server_new(&options, &err);
+    if (server) {
+        printf("Listening on %s\n", server_url(server));
+        fflush(stdout);
+        server_run(server);
+        server_free(server);
+    }
+    free(url);
+    return server ? 0 : output_error(&err);
 }
 
 int serve_main(int argc, char **argv)
@@ -30,6 +47,13 @@ int serve_main(int argc, char **argv)
          "default 127.0.0.1:8080; port 0 picks a free one"},
         {"--no-runner", NULL, FLAG_SWITCH, &options.no_runner,
          "leave the measuring to `tare runner` on other machines"},
+        {"--public-url", "URL", FLAG_TEXT, &options.public_url,
+         "where others reach the server, for links (default: where it listens)"},
+        {"--label", "NAME", FLAG_LIST, &options.labels, "a label of the embedded runner"},
+        {"--expose", "DIR", FLAG_LIST, &options.exposed,
+         "let its sandbox read this folder, as for a toolchain"},
+        {"--slurm", NULL, FLAG_SWITCH, &options.slurm,
+         "hand each run to Slurm, in place of the embedded runner"},
         {"--lease", "60s", FLAG_DURATION, &options.lease_ms,
          "queue a run again if its runner is silent this long"},
         {0}};
@@ -43,5 +67,9 @@ int serve_main(int argc, char **argv)
     struct strlist words = {0};
     int code = args_parse(&usage, argc, argv, &words);
     strlist_release(&words);
-    return code == ARGS_GO_ON ? serve(&options) : code;
+    if (code == ARGS_GO_ON)
+        code = serve(options);
+    strlist_release(&options.labels);
+    strlist_release(&options.exposed);
+    return code;
 }

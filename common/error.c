@@ -14,11 +14,12 @@ static void append_cause(struct error *err, const char *cause)
 
 void error_fill(struct error *err, enum error_kind kind, const char *format, ...)
 {
+    struct error filled = {.kind = kind};
     va_list args;
     va_start(args, format);
-    vsnprintf(err->message, sizeof err->message, format, args);
+    vsnprintf(filled.message, sizeof filled.message, format, args);
     va_end(args);
-    err->kind = kind;
+    *err = filled;
 }
 
 void error_fill_errno(struct error *err, const char *format, ...)

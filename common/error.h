@@ -18,6 +18,7 @@ struct error {
     char message[4096]; /* what is wrong, where, and what to do; may have several lines */
 };
 
+/* The arguments may include the message that is already there. */
 void error_fill(struct error *err, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 void error_fill_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_prepend(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -100,3 +100,14 @@ int parse_integer(const char *text, int64_t least, int64_t most, int64_t *value,
                          most);
     return 0;
 }
+
+int parse_yes_no(const char *text, bool *value, struct error *err)
+{
+    static const char *const words[] = {"no", "yes", "off", "on", "false", "true"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        *value = i % 2;
+        if (strcmp(text, words[i]) == 0)
+            return 0;
+    }
+    return error_set(err, ERROR_INPUT, "\"%s\" is neither yes nor no", text);
+}

@@ -3,6 +3,7 @@
 #ifndef TARE_COMMON_PARSE_H
 #define TARE_COMMON_PARSE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "common/error.h"
@@ -14,5 +15,7 @@ int parse_duration(const char *text, int64_t *duration_ms, struct error *err);
 /* "512MB", "4 GiB": all multiples are of 1024. */
 int parse_size(const char *text, int64_t *size_bytes, struct error *err);
 int parse_integer(const char *text, int64_t least, int64_t most, int64_t *value, struct error *err);
+/* "yes", "on" or "true"; "no", "off" or "false". */
+int parse_yes_no(const char *text, bool *value, struct error *err);
 
 #endif

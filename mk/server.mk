@@ -1,9 +1,9 @@
 # The schema and the dashboard are compiled into the executable.
 
-EMBEDDED := schema.sql $(sort $(shell find web -type f ! -name '.*' ! -name '*.ts' 2>/dev/null))
+EMBEDDED := schema.sql $(sort $(wildcard migrations/*.sql)  $(shell find web -type f ! -name '.*' ! -name '*.ts' 2>/dev/null))
 GENERATED += build/generated/embedded.c
 
 # A folder's time changes when a file is removed from it.
-build/generated/embedded.c: scripts/embed $(EMBEDDED) $(shell find web -type d 2>/dev/null)
+build/generated/embedded.c: scripts/embed $(EMBEDDED) $(shell find web migrations -type d 2>/dev/null)
 	@mkdir -p $(@D)
 	@scripts/embed $(EMBEDDED) >$@.new && mv $@.new $@

@@ -14,9 +14,17 @@
  * cancels the run. */
 typedef bool compare_progress(void *context, const char *activity, double fraction);
 
+struct sandbox_policy {
+    bool on, untrusted;
+    bool network; /* while building */
+    int64_t memory_bytes, processes, time_ms;
+    const char *project;
+};
+
 /* Zero or NULL means the default, unless a field says otherwise. */
 struct compare_request {
     const char *repo_dir;
+    const char *credential;      /* for private submodules on the repository's host */
     const char *base;            /* default: the merge base with the default branch */
     const char *head;            /* default: the working tree, or with `patches` the base */
     struct patch_series patches; /* for the head */
@@ -37,6 +45,9 @@ struct compare_request {
     bool no_skip;
     bool calibrate; /* measure the head against itself, each benchmark for its whole budget */
     bool check;     /* build the head alone, run each benchmark once; results come as `new` */
+
+    bool profile; /* say which functions gained, for a regression */
+    struct sandbox_policy sandbox;
 
     const char *cache_dir; /* default: TARE_CACHE, else tare/ in the user's cache folder */
     compare_progress *progress;

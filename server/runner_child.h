@@ -7,10 +7,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/error.h"
+#include "server/server.h"
 
 struct runner_child {
     const char *url, *token, *data_dir;
+    const struct server_options *options;
     cpu_set_t cpus; /* all that the server had before it kept off the measuring one */
     pid_t pid;      /* 0 unless it runs */
     int64_t started_ms;

@@ -10,8 +10,8 @@
 #include "common/interrupt.h"
 #include "common/log.h"
 #include "server/api/router.h"
+#include "server/chores.h"
 #include "server/http/listener.h"
-#include "server/queue/pushes.h"
 #include "server/queue/recovery.h"
 #include "server/runner_child.h"
 
@@ -52,7 +52,10 @@ static int claim_data(struct server *server, struct error *err)
 static int open_api(struct server *server, struct error *err)
 {
     struct api *api = &server->api;
-    api->data_dir = server->data_dir;
+    api->data_dir = server->options.data_dir = server->data_dir;
+    api->options = &server->options;
+    if (!server->options.public_url)
+        server->options.public_url = server->url;
     api->live = live_new();
     token_generate(api->embedded_token);
     if (!(api->admitting_store = store_new(api->data_dir, false, err)))
@@ -63,8 +66,9 @@ static int open_api(struct server *server, struct error *err)
                 return -1;
     if (recover_embedded(server->store, api->live, false, err))
         return -1;
-    api->pushes = pushes_new(api->data_dir, err);
-    return api->pushes ? 0 : -1;
+    api->chores = chores_new(
+        &(struct chore){.options = api->options, .url = server->url, .live = api->live}, err);
+    return api->chores ? 0 : -1;
 }
 
 static void allow_many_connections(void)
@@ -93,6 +97,7 @@ static int start(struct server *server, struct error *err)
     server->child.url = server->url;
     server->child.token = server->api.embedded_token;
     server->child.data_dir = server->data_dir;
+    server->child.options = &server->options;
     server->httpd = httpd_new(
         listen_fd, &(struct httpd_handlers){router_admit, router_answer, &server->api}, err);
     return server->httpd ? 0 : -1;
@@ -128,8 +133,11 @@ void server_run(struct server *server)
 {
     for (; !interrupt_signal(); clock_sleep_ms(TICK_MS)) {
         struct error err;
+        int64_t changes = store_changes(server->store);
         if (tick(server, &err))
             log_event("%s", err.message);
+        else if (store_changes(server->store) != changes)
+            chores_wake(server->api.chores);
     }
     log_event("stopping");
 }
@@ -139,7 +147,7 @@ void server_free(struct server *server)
     struct api *api = &server->api;
     runner_child_stop(&server->child); /* first, so that it can still hand its run back */
     httpd_free(server->httpd);
-    pushes_free(api->pushes);
+    chores_free(api->chores);
     for (int lane = 0; lane < LANE_COUNT; lane++)
         for (int thread = 0; thread < HTTPD_LANE_THREADS; thread++)
             store_free(api->stores[lane][thread]);

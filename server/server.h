@@ -6,10 +6,13 @@
 #include <stdint.h>
 
 #include "common/error.h"
+#include "common/strlist.h"
 
 struct server_options {
     const char *data_dir, *listen;
-    bool no_runner;
+    const char *public_url; /* for links and for Slurm's jobs; no slash at its end; or NULL */
+    bool no_runner, slurm;
+    struct strlist labels, exposed; /* for the runners that the server starts */
     int64_t lease_ms; /* how long a runner may be silent before its run is queued again */
 };
 

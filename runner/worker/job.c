@@ -22,6 +22,35 @@ static bool read_patches(struct patch_series *series, const json_t *list)
     return true;
 }
 
+/* Patches as they were uploaded, which may be mails or archives. */
+static int read_files(struct patch_series *series, const json_t *list, struct error *err)
+{
+    int status = 0;
+    for (size_t i = 0; i < json_array_size(list) && !status; i++) {
+        const char *name = json_get_text(json_array_get(list, i), "name"),
+                   *data = json_get_text(json_array_get(list, i), "data");
+        struct buf bytes = {0};
+        if (name && data && base64_decode(&bytes, data, strlen(data)))
+            status = patch_series_read(series, name, buf_text(&bytes), bytes.size, err);
+        else
+            status = error_set(err, ERROR_SYSTEM, "the server sent a file that cannot be read");
+        buf_release(&bytes);
+    }
+    return status;
+}
+
+static void read_policy(struct sandbox_policy *policy, const json_t *object)
+{
+    const json_t *sandbox = json_object_get(object, "sandbox");
+    policy->project = json_get_text(object, "project");
+    policy->untrusted = json_is_true(json_object_get(object, "untrusted"));
+    policy->on = policy->untrusted || json_is_true(json_object_get(sandbox, "on"));
+    policy->network = json_is_true(json_object_get(sandbox, "network"));
+    policy->memory_bytes = json_get_integer(sandbox, "memory_bytes");
+    policy->time_ms = json_get_integer(sandbox, "time_ms");
+    policy->processes = json_get_integer(sandbox, "processes");
+}
+
 int job_from_json(struct job *job, const json_t *object, struct error *err)
 {
     struct compare_request *request = &job->request;
@@ -31,6 +60,7 @@ int job_from_json(struct job *job, const json_t *object, struct error *err)
     job->lease = json_get_text(object, "lease");
     job->project = json_get_text(object, "project");
     job->repo = json_get_text(object, "repo");
+    request->credential = json_get_text(object, "credential");
     request->base = json_get_text(object, "base");
     request->head = json_get_text(object, "head");
     request->config_name = json_get_text(config, "name");
@@ -47,7 +77,9 @@ int job_from_json(struct job *job, const json_t *object, struct error *err)
             err, ERROR_SYSTEM,
             "the runner cannot read what the server sent; use the same release of Tare "
             "for both");
-    return 0;
+    read_policy(&request->sandbox, object);
+    request->profile = true;
+    return read_files(&request->patches, json_object_get(object, "files"), err);
 }
 
 static int fetch_commits(struct mirror *mirror, const struct compare_request *request,

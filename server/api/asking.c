@@ -5,10 +5,11 @@
 #include "common/interrupt.h"
 #include "common/log.h"
 #include "common/text.h"
-#include "server/api/call.h"
 #include "server/api/inputs.h"
+#include "server/api/route.h"
 #include "server/repository.h"
 #include "server/store/commits.h"
+#include "server/store/decisions.h"
 #include "server/store/runs.h"
 
 enum { LONGEST_TEXT = 1000 };
@@ -25,8 +26,9 @@ struct asking {
 /* A mistyped member must not leave a gate judging by something else than was meant. */
 static int check_members(json_t *body, struct error *err)
 {
-    static const char *const known[] = {"base",    "head", "title",  "threshold", "filters",
-                                        "patches", "both", "config", "parent",    "again"};
+    static const char *const known[] = {"base",    "head",    "title", "threshold",
+                                        "filters", "patches", "both",  "config",
+                                        "parent",  "again",   "files", "labels"};
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (body, key, value) {
@@ -56,6 +58,19 @@ static int read_filters(const json_t *body, struct buf *lines, struct error *err
     return 0;
 }
 
+static int read_class(const struct call *call, struct order *order, struct error *err)
+{
+    if (member_text(call->body, "labels", LONGEST_TEXT, &order->labels, err))
+        return -1;
+    struct strlist classes = {0};
+    queue_classes(&call->project, &classes);
+    bool known = !order->labels || strlist_has(&classes, order->labels);
+    strlist_release(&classes);
+    return known ? 0
+                 : error_set(err, ERROR_INPUT, "\"%s\" is not one of the machine classes of %s",
+                             order->labels, call->project.name);
+}
+
 static int read_body(struct call *call, struct asking *asking, struct error *err)
 {
     json_t *body = call->body;
@@ -64,12 +79,16 @@ static int read_body(struct call *call, struct asking *asking, struct error *err
         member_text(body, "base", LONGEST_TEXT, &asking->revisions[SIDE_BASE], err) ||
         member_text(body, "head", LONGEST_TEXT, &asking->revisions[SIDE_HEAD], err) ||
         member_text(body, "title", LONGEST_TEXT, &order->title, err) ||
-        read_filters(body, &asking->filters, err) || inputs_from_body(body, &asking->inputs, err))
+        read_class(call, order, err) || read_filters(body, &asking->filters, err) ||
+        inputs_from_body(body, &asking->inputs, err))
         return -1;
     order->filters = asking->filters.data;
     order->inputs = asking->inputs.data;
-    order->origin =
-        json_array_size(json_object_get(body, "patches")) ? ORIGIN_PATCH : ORIGIN_REQUEST;
+    bool patched = json_array_size(json_object_get(body, "patches")) ||
+                   json_array_size(json_object_get(body, "files"));
+    order->origin = patched ? ORIGIN_PATCH : ORIGIN_REQUEST;
+    order->untrusted = order->inputs != NULL;
+    order->approved_by = call->grant.role == ROLE_ADMIN ? call->who : NULL;
     order->again = json_is_true(json_object_get(body, "again"));
     order->threshold = json_get_figure(body, "threshold");
     order->parent_id = json_get_integer(body, "parent");
@@ -146,28 +165,36 @@ static int ask_git(struct call *call, struct asking *asking, struct error *err)
         order->against_parent = repository_parent(&repository, order->commits[SIDE_HEAD], parent) &&
                                 text_equal(parent, order->commits[SIDE_BASE]);
         order->branch = find_branch(call, &repository, asking);
+        for (int side = 0; side < SIDE_COUNT; side++)
+            order->untrusted |= !repository_is_trusted(&repository, order->commits[side]);
     }
     repository_close(&repository);
     return interrupt_check(err) ? -1 : status;
 }
 
-static void place_order(struct call *call, const struct order *order)
+/* `repeated_id` is the run that the order measures anew, or 0. */
+static void place_order(struct call *call, const struct order *order, int64_t repeated_id)
 {
     struct error full;
+    struct placed placed;
     store_begin(call->store);
-    int64_t id = queue_join(call->store, &call->project, order);
-    bool joined = id != 0;
-    if (!joined && queue_room(call->store, &call->project, &full))
-        id = queue_insert(call->store, &call->project, order);
+    int status = queue_place(call->store, &call->project, order, &placed, &full);
+    if (!status && repeated_id)
+        run_requests_copy(call->store, repeated_id, placed.ids[0]);
     if (!call_commit(call))
         return;
-    if (!id) {
+    if (status) {
         reply_failure(call->request, 429, &full);
         return;
     }
-    if (!joined)
-        log_event("%s: run %" PRId64 " was asked for", call->project.name, id);
-    reply_json(call->request, 202, json_pack("{sI sb}", "id", (json_int_t)id, "joined", joined));
+    json_t *ids = json_array();
+    for (size_t i = 0; i < placed.count; i++)
+        json_array_append_new(ids, json_integer(placed.ids[i]));
+    if (placed.made)
+        log_event("%s: run %" PRId64 " was asked for", call->project.name, placed.ids[0]);
+    reply_json(call->request, 202,
+               json_pack("{sI sb so sb}", "id", (json_int_t)placed.ids[0], "joined", !placed.made,
+                         "ids", ids, "held", placed.held));
 }
 
 void post_run(struct call *call)
@@ -177,9 +204,56 @@ void post_run(struct call *call)
     if (read_body(call, &asking, &err) || ask_git(call, &asking, &err))
         reply_failure(call->request, 424, &err);
     else
-        place_order(call, &asking.order);
+        place_order(call, &asking.order, 0);
     for (int side = 0; side < SIDE_COUNT; side++)
         free(asking.subjects[side]);
     buf_release(&asking.filters);
     buf_release(&asking.inputs);
+}
+
+/* Code that was let run once need not be approved again. */
+static void repeat(struct call *call, const struct run_record *record)
+{
+    struct buf filters = {0}, inputs = {0};
+    struct decision approval = {0};
+    for (size_t i = 0; i < record->filters.count; i++)
+        buf_printf(&filters, "%s\n", record->filters.items[i]);
+    inputs_read(call->store, record->inputs_id, &inputs);
+    decision_read(call->store, record->run.id, DECISION_APPROVE, &approval);
+    const struct run_side *sides = record->run.sides;
+    struct order order = {.commits = {sides[SIDE_BASE].commit, sides[SIDE_HEAD].commit},
+                          .subjects = {sides[SIDE_BASE].subject, sides[SIDE_HEAD].subject},
+                          .against_parent = record->against_parent,
+                          .threshold = record->threshold,
+                          .filters = filters.data,
+                          .inputs = inputs.data,
+                          .title = record->title,
+                          .branch = record->branch,
+                          .parent_id = record->run.id,
+                          .again = true,
+                          .labels = record->labels,
+                          .untrusted = record->untrusted,
+                          .approved_by = call->grant.role == ROLE_ADMIN ? call->who : approval.who};
+    while (order.origin + 1 < ORIGIN_COUNT &&
+           !text_equal(origin_names[order.origin], record->origin))
+        order.origin++;
+    place_order(call, &order, record->run.id);
+    decision_release(&approval);
+    buf_release(&filters);
+    buf_release(&inputs);
+}
+
+void post_again(struct call *call)
+{
+    struct run_record record = {0};
+    run_record_read(call->store, call->run_id, &record);
+    project_read(call->store, record.project_id, &call->project);
+    if (!run_is_finished(&record.run))
+        reply_error(call->request, 409, "run %" PRId64 " has not finished yet", call->run_id);
+    else if (!*record.run.sides[SIDE_BASE].commit)
+        reply_error(call->request, 409, "run %" PRId64 " has no base to be compared with",
+                    call->run_id);
+    else
+        repeat(call, &record);
+    run_record_release(&record);
 }

@@ -3,6 +3,44 @@
 #include "common/log.h"
 #include "common/parse.h"
 
+bool call_may_see(const struct call *call, int64_t project_id)
+{
+    const struct grant *grant = &call->grant;
+    return (role_allows(grant->role, ROLE_READ) &&
+            (!grant->project_id || grant->project_id == project_id)) ||
+           !project_is_private(call->store, project_id);
+}
+
+void call_each_project(struct call *call, project_visitor *visit, void *context)
+{
+    struct strlist names = {0};
+    project_names(call->store, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        struct project project = {0};
+        if (project_find(call->store, names.items[i], &project) && call_may_see(call, project.id))
+            visit(call, &project, context);
+        project_release(&project);
+    }
+    strlist_release(&names);
+}
+
+void call_reply_unknown(struct call *call, const char *noun, const char *name)
+{
+    reply_error(call->request, 404,
+                "there is no %s \"%s\" on this server, or none that you may see", noun, name);
+}
+
+bool call_parse_body(struct call *call)
+{
+    struct error err;
+    const struct buf *body = &call->request->body;
+    call->body = json_parse("the body", body->data, body->size, &err);
+    if (!json_is_object(call->body))
+        reply_error(call->request, 400, "%s",
+                    call->body ? "the body must be a JSON object" : err.message);
+    return json_is_object(call->body);
+}
+
 bool call_commit(struct call *call)
 {
     struct error err;

@@ -1,4 +1,4 @@
-/* What a route's handler is given, and the handlers. */
+/* What a route's handler is given. */
 #ifndef TARE_SERVER_API_CALL_H
 #define TARE_SERVER_API_CALL_H
 
@@ -13,18 +13,24 @@ struct call {
     struct store *store;
     struct project project; /* if the path names one */
     int64_t run_id;         /* if the path names one; it exists */
-    struct grant grant;     /* if the route needs a token */
+    int64_t item_id;        /* the path's other number; it may name nothing */
+    struct grant grant;     /* the caller's; its role is ROLE_COUNT for a stranger */
+    char *who;              /* the name of the caller's token, if the route needs one */
     bool embedded;          /* that token is the embedded runner's */
-    json_t *body;           /* if the route needs a token: an object */
+    json_t *body;           /* of a POST that needs a token: an object */
 };
 
 typedef void route_handler(struct call *call);
 
-route_handler get_health, get_metrics, get_dashboard, post_hook;
-route_handler get_projects, get_project, get_benchmarks, get_history, post_imports;
-route_handler get_runs, get_run, get_log, get_samples, post_run;
-route_handler post_lease, post_progress, post_result, post_release;
-
+/* Whether the caller may know of the project. */
+bool call_may_see(const struct call *call, int64_t project_id);
+/* Visits those projects, by name. */
+typedef void project_visitor(struct call *call, const struct project *project, void *context);
+void call_each_project(struct call *call, project_visitor *visit, void *context);
+/* Replies that there is no such project or run, as for one that is hidden. */
+void call_reply_unknown(struct call *call, const char *noun, const char *name);
+/* Fills call->body. If it is no JSON object, makes the reply and returns false. */
+bool call_parse_body(struct call *call);
 /* Commits the handler's transaction. If that fails, makes the reply and returns false. */
 bool call_commit(struct call *call);
 /* Reads a parameter from 1 to `most`, or leaves `*value` if it is missing. If it is malformed,

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "common/text.h"
-#include "server/api/call.h"
+#include "server/api/route.h"
 #include "server/embedded.h"
 
 #define BASE_TAG "<base href=\"./"

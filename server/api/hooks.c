@@ -1,7 +1,6 @@
 /* Webhooks: checked, stored and acknowledged. server/queue/pushes.c makes the runs. */
 #include "common/log.h"
-#include "server/api/call.h"
-#include "server/queue/pushes.h"
+#include "server/api/route.h"
 #include "server/store/deliveries.h"
 #include "server/store/queue.h"
 
@@ -29,10 +28,9 @@ static void accept_push(struct call *call, const struct push *push)
                    json_pack("{ss}", "status", fresh ? "accepted" : "repeated"));
     else
         reply_failure(call->request, 429, &full);
-    pushes_wake(call->api->pushes);
 }
 
-void post_hook(struct call *call)
+static void post_hook(struct call *call)
 {
     struct request *request = call->request;
     const struct forge *forge = sender_of(request);
@@ -41,7 +39,10 @@ void post_hook(struct call *call)
     const char *ignored = NULL;
     if (!forge->is_authentic(request, call->project.secret, &err)) {
         log_event("%s: refused a webhook: %s", call->project.name, err.message);
-        reply_error(request, 401, "%s", err.message);
+        if (call_may_see(call, call->project.id))
+            reply_error(request, 401, "%s", err.message);
+        else
+            call_reply_unknown(call, "project", call->project.name);
     } else if (forge->read(request, &push, &ignored, &err)) {
         reply_failure(request, 400, &err);
     } else if (ignored) {
@@ -50,3 +51,6 @@ void post_hook(struct call *call)
         accept_push(call, &push);
     }
 }
+
+const struct route hook_routes[] = {
+    {"POST", "/hooks/:", post_hook, ROLE_NONE, LANE_WRITE, 25 * MIB}, {0}};

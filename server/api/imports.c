@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "common/log.h"
-#include "server/api/call.h"
 #include "server/api/date.h"
+#include "server/api/route.h"
 #include "server/repository.h"
 #include "server/store/commits.h"
 #include "server/store/history.h"

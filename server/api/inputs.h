@@ -5,8 +5,8 @@
 
 #include "common/json.h"
 
-/* Appends the members "patches", "both" and "config" of `body` to `json` as one object, or nothing
- * if it has none of them. */
+/* Appends the members "patches", "both", "files" and "config" of `body` to `json` as one object, or
+ * nothing if it has none of them. */
 int inputs_from_body(const json_t *body, struct buf *json, struct error *err);
 /* Adds stored inputs to a runner's `job`: more patches, and a configuration in place of any other.
  */

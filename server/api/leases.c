@@ -5,9 +5,12 @@
 #include "common/log.h"
 #include "common/run_json.h"
 #include "common/runlog.h"
-#include "server/api/call.h"
 #include "server/api/inputs.h"
+#include "server/api/metrics.h"
+#include "server/api/route.h"
 #include "server/queue/live.h"
+#include "server/settings/settings.h"
+#include "server/store/leases.h"
 #include "server/store/results.h"
 #include "server/store/runs.h"
 
@@ -25,6 +28,15 @@ static json_t *make_job(struct store *store, int64_t id, const char *lease)
                   record.run.sides[SIDE_BASE].commit, "head", record.run.sides[SIDE_HEAD].commit,
                   "threshold", json_figure(record.threshold), "filters",
                   json_texts(&record.filters), "patches", "both", "config");
+    json_object_set_new(job, "files", json_array());
+    json_object_set_new(job, "untrusted", json_boolean(record.untrusted));
+    json_object_set_new(
+        job, "sandbox",
+        json_pack("{sb sb so so so}", "on", setting_flag(&project, "sandbox"), "network",
+                  setting_flag(&project, "build-network"), "time_ms",
+                  json_nonzero(setting_number(&project, "time-limit")), "memory_bytes",
+                  json_nonzero(setting_number(&project, "memory-limit")), "processes",
+                  json_nonzero(setting_number(&project, "process-limit"))));
     const int64_t inputs_ids[] = {record.project_inputs_id, record.inputs_id};
     for (size_t i = 0; i < COUNT_OF(inputs_ids); i++) {
         struct buf json = {0};
@@ -37,7 +49,7 @@ static json_t *make_job(struct store *store, int64_t id, const char *lease)
     return job;
 }
 
-void post_lease(struct call *call)
+static void post_lease(struct call *call)
 {
     struct error err;
     const char *runner = NULL;
@@ -74,14 +86,14 @@ static bool holds_run(struct call *call)
     return state == RUN_RUNNING;
 }
 
-void post_progress(struct call *call)
+static void post_progress(struct call *call)
 {
     if (holds_run(call))
         live_update(call->api->live, call->run_id, json_get_text(call->body, "activity"),
                     json_get_figure(call->body, "fraction"), json_get_text(call->body, "log"));
 }
 
-void post_release(struct call *call)
+static void post_release(struct call *call)
 {
     store_begin(call->store);
     bool held = holds_run(call);
@@ -113,7 +125,7 @@ static int read_upload(const json_t *body, struct run *run, struct buf *log, str
     return 0;
 }
 
-void post_result(struct call *call)
+static void post_result(struct call *call)
 {
     struct run run = {0};
     struct buf log = {0};
@@ -132,4 +144,17 @@ void post_result(struct call *call)
     }
     run_release(&run);
     buf_release(&log);
+}
+
+const struct route runner_routes[] = {
+    {"POST", "/api/v1/leases", post_lease, ROLE_RUNNER, LANE_WRITE, 64 * KIB},
+    {"POST", "/api/v1/runs/#/progress", post_progress, ROLE_RUNNER, LANE_READ, 4 * MIB},
+    {"POST", "/api/v1/runs/#/result", post_result, ROLE_RUNNER, LANE_WRITE, 128 * MIB},
+    {"POST", "/api/v1/runs/#/release", post_release, ROLE_RUNNER, LANE_WRITE, 64 * KIB},
+    {0}};
+
+void runner_metrics(struct call *call, struct buf *out)
+{
+    (void)call;
+    (void)out;
 }

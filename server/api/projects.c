@@ -1,17 +1,19 @@
-/* Reading projects and their histories. */
+/* Reading projects. */
+#include "server/api/route.h"
 #include "server/api/run_view.h"
-#include "server/store/history.h"
-
-enum { USUAL_POINTS = 1000, MOST_POINTS = 100000 };
+#include "server/settings/settings.h"
+#include "server/store/runs.h"
 
 static json_t *project_to_json(struct call *call, const struct project *project)
 {
-    return json_pack("{so so sI sI so so}", "name", json_text(project->name), "branch",
-                     json_text(project->branch), "queued",
-                     (json_int_t)queue_count(call->store, project->id, RUN_QUEUED), "running",
-                     (json_int_t)queue_count(call->store, project->id, RUN_RUNNING), "error",
+    struct store *store = call->store;
+    return json_pack("{so so sb sI sI sI so so}", "name", json_text(project->name), "branch",
+                     json_text(project->branch), "private", setting_flag(project, "private"),
+                     "queued", (json_int_t)queue_count(store, project->id, RUN_QUEUED), "running",
+                     (json_int_t)queue_count(store, project->id, RUN_RUNNING), "held",
+                     (json_int_t)queue_count_held(store, project->id), "error",
                      json_text(project->error), "latest",
-                     run_view_summary(call, runs_latest(call->store, project->id)));
+                     run_view_summary(call, runs_latest(store, project->id)));
 }
 
 void get_project(struct call *call)
@@ -19,91 +21,14 @@ void get_project(struct call *call)
     reply_json(call->request, 200, project_to_json(call, &call->project));
 }
 
+static void add_project(struct call *call, const struct project *project, void *projects)
+{
+    json_array_append_new(projects, project_to_json(call, project));
+}
+
 void get_projects(struct call *call)
 {
-    struct strlist names = {0};
     json_t *projects = json_array();
-    project_names(call->store, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        struct project project = {0};
-        project_find(call->store, names.items[i], &project);
-        json_array_append_new(projects, project_to_json(call, &project));
-        project_release(&project);
-    }
+    call_each_project(call, add_project, projects);
     reply_json(call->request, 200, json_pack("{so}", "projects", projects));
-    strlist_release(&names);
-}
-
-static json_t *figure_to_json(const struct figure *figure)
-{
-    return json_pack("{so so so}", "name", json_text(figure->name), "unit", json_text(figure->unit),
-                     "better", json_text(better_name(figure->better)));
-}
-
-static void add_benchmark(const struct figure *figure, void *benchmarks)
-{
-    json_array_append_new(benchmarks, figure_to_json(figure));
-}
-
-void get_benchmarks(struct call *call)
-{
-    json_t *benchmarks = json_array();
-    history_benchmarks(call->store, call->project.id, add_benchmark, benchmarks);
-    reply_json(call->request, 200, json_pack("{so}", "benchmarks", benchmarks));
-}
-
-static json_t *point_to_json(const struct point *point)
-{
-    json_t *object = json_object();
-    json_object_set_new(object, "commit", json_text(point->commit));
-    json_object_set_new(object, "subject", json_text(point->subject));
-    json_object_set_new(object, "date_ms", json_nonzero(point->date_ms));
-    json_object_set_new(object, "value", json_figure(point->value));
-    json_object_set_new(object, "paired", json_boolean(point->kind == POINT_PAIRED));
-    json_object_set_new(object, "imported", json_boolean(point->kind == POINT_IMPORTED));
-    json_object_set_new(object, "run", json_nonzero(point->run_id));
-    json_object_set_new(object, "compare", json_figure(point->interval.compare));
-    json_object_set_new(object, "low", json_figure(point->interval.low));
-    json_object_set_new(object, "high", json_figure(point->interval.high));
-    json_object_set_new(
-        object, "verdict",
-        json_text(point->verdict < VERDICT_COUNT ? verdict_names[point->verdict] : NULL));
-    return object;
-}
-
-static json_t *history_to_json(const struct timeline *timeline, const char *name, size_t limit)
-{
-    size_t count = timeline->point_count;
-    const struct point *newest = &timeline->points[count - 1];
-    json_t *object = figure_to_json(&(struct figure){name, newest->unit, newest->better, 0});
-    json_t *machines = json_array(), *points = json_array();
-    for (size_t i = 0; i < timeline->machine_count; i++) {
-        const struct history_machine *machine = &timeline->machines[i];
-        json_array_append_new(machines, json_pack("{so so sI}", "id", json_text(machine->name),
-                                                  "cpu", json_text(machine->cpu), "points",
-                                                  (json_int_t)machine->points));
-    }
-    for (size_t i = count > limit ? count - limit : 0; i < count; i++)
-        json_array_append_new(points, point_to_json(&timeline->points[i]));
-    json_object_set_new(object, "machine", json_text(timeline->machine));
-    json_object_set_new(object, "machines", machines);
-    json_object_set_new(object, "total", json_integer((json_int_t)count));
-    json_object_set_new(object, "points", points);
-    return object;
-}
-
-void get_history(struct call *call)
-{
-    int64_t limit = USUAL_POINTS;
-    const char *name = call_name(call), *machine = httpd_parameter(call->request, "machine");
-    if (!name || !call_number(call, "limit", MOST_POINTS, &limit))
-        return;
-    struct timeline timeline = {0};
-    timeline_read(call->store, call->project.id, name, machine, &timeline);
-    if (timeline.point_count)
-        reply_json(call->request, 200, history_to_json(&timeline, name, (size_t)limit));
-    else
-        reply_error(call->request, 404, "the default branch of %s has no results for \"%s\"%s",
-                    call->project.name, name, machine ? " on that machine" : "");
-    timeline_release(&timeline);
 }

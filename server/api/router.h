@@ -3,13 +3,15 @@
 #define TARE_SERVER_API_ROUTER_H
 
 #include "server/http/httpd.h"
+#include "server/server.h"
 #include "server/store/tokens.h"
 
 /* What the handlers share. It does not change while the server runs. */
 struct api {
     const char *data_dir;
+    const struct server_options *options;
     struct live *live;
-    struct pushes *pushes;
+    struct chores *chores;
     char embedded_token[TOKEN_SIZE]; /* new at each start, and never stored */
     struct store *admitting_store, *stores[LANE_COUNT][HTTPD_LANE_THREADS];
 };

@@ -1,7 +1,9 @@
 #include "server/api/run_view.h"
 
+#include "common/clock.h"
 #include "common/run_json.h"
 #include "server/queue/live.h"
+#include "server/store/decisions.h"
 #include "server/store/results.h"
 #include "server/store/runs.h"
 
@@ -39,6 +41,55 @@ static json_t *progress(struct call *call, const struct run *run)
     return object;
 }
 
+/* A guess from the project's latest runs, or from how far this one has come. */
+static int64_t expected_end_ms(struct call *call, const struct run_record *record)
+{
+    int64_t now_ms = clock_unix_ms(), usual_ms = 0;
+    if (!run_is_finished(&record->run) && !record->held)
+        usual_ms = runs_usual_ms(call->store, record->project_id);
+    if (record->run.state != RUN_RUNNING)
+        return usual_ms ? now_ms + usual_ms * record->queue_position : 0;
+    double fraction = 0;
+    free(live_progress(call->api->live, record->run.id, &fraction));
+    if (record->started_ms + usual_ms > now_ms)
+        return record->started_ms + usual_ms;
+    return fraction > 0.1
+               ? record->started_ms + (int64_t)((double)(now_ms - record->started_ms) / fraction)
+               : 0;
+}
+
+static void add_request(int64_t number, const char *title, const char *url, void *object)
+{
+    json_object_set_new(object, "request",
+                        json_pack("{sI so so}", "number", (json_int_t)number, "title",
+                                  json_text(title), "url", json_text(url)));
+}
+
+static void add_decisions(json_t *object, struct call *call, int64_t id)
+{
+    static const char *const keys[DECISION_COUNT] = {"approved", "accepted", "cancelled"};
+    for (int kind = 0; kind < DECISION_COUNT; kind++) {
+        struct decision decision = {0};
+        json_object_set_new(object, keys[kind],
+                            decision_read(call->store, id, kind, &decision)
+                                ? json_pack("{so so sI}", "by", json_text(decision.who), "reason",
+                                            json_text(decision.reason), "at_ms",
+                                            (json_int_t)decision.decided_ms)
+                                : json_null());
+        decision_release(&decision);
+    }
+}
+
+static json_t *labels_to_json(const char *labels)
+{
+    struct strlist list = {0};
+    if (labels)
+        strlist_split(&list, labels, strlen(labels), ',');
+    json_t *array = json_texts(&list);
+    strlist_release(&list);
+    return array;
+}
+
 static json_t *add_record(json_t *object, struct call *call, const struct run_record *record)
 {
     json_t *counts = json_object();
@@ -57,6 +108,13 @@ static json_t *add_record(json_t *object, struct call *call, const struct run_re
     json_object_set_new(object, "runner", json_text(record->runner));
     json_object_set_new(object, "progress", progress(call, &record->run));
     json_object_set_new(object, "queue_position", json_nonzero(record->queue_position));
+    json_object_set_new(object, "expected_end_ms", json_nonzero(expected_end_ms(call, record)));
+    json_object_set_new(object, "labels", labels_to_json(record->labels));
+    json_object_set_new(object, "untrusted", json_boolean(record->untrusted));
+    json_object_set_new(object, "held", json_boolean(record->held));
+    json_object_set_new(object, "request", json_null());
+    run_request_visit(call->store, record->run.id, add_request, object);
+    add_decisions(object, call, record->run.id);
     json_object_set_new(object, "counts", counts);
     json_object_set_new(object, "worst", worst_result(call, record));
     return object;

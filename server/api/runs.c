@@ -2,8 +2,10 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "common/report/report.h"
 #include "common/run_json.h"
 #include "common/text.h"
+#include "server/api/route.h"
 #include "server/api/run_view.h"
 #include "server/queue/live.h"
 #include "server/store/results.h"
@@ -13,7 +15,8 @@ enum { USUAL_PAGE = 50, LARGEST_PAGE = 500 };
 
 static json_t *next_page(const struct request *request, int64_t last_id)
 {
-    static const char *const kept[] = {"limit", "state", "verdict", "branch", "parent"};
+    static const char *const kept[] = {"limit",  "state",  "verdict", "branch",
+                                       "parent", "origin", "head",    "request"};
     struct buf path = {0};
     buf_printf(&path, "%s?", request->path);
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
@@ -48,8 +51,15 @@ void get_runs(struct call *call)
 {
     int64_t page = USUAL_PAGE;
     struct run_query query = {.project_id = call->project.id,
-                              .branch = httpd_parameter(call->request, "branch")};
-    if (!call_number(call, "limit", LARGEST_PAGE, &page) ||
+                              .branch = httpd_parameter(call->request, "branch"),
+                              .head = httpd_parameter(call->request, "head")};
+    if (role_allows(call->grant.role, ROLE_READ)) {
+        query.all_private = !call->grant.project_id;
+        query.private_project_id = call->grant.project_id;
+    }
+    if (!call_number(call, "request", INT64_MAX, &query.request) ||
+        !read_word(call, "origin", origin_names, ORIGIN_COUNT, &query.origin) ||
+        !call_number(call, "limit", LARGEST_PAGE, &page) ||
         !call_number(call, "before", INT64_MAX, &query.before_id) ||
         !call_number(call, "parent", INT64_MAX, &query.parent_id) ||
         !read_word(call, "state", run_state_names, RUN_STATE_COUNT, &query.state) ||
@@ -70,6 +80,33 @@ void get_run(struct call *call)
 {
     bool raw = text_equal(httpd_parameter(call->request, "samples"), "1");
     reply_json(call->request, 200, run_view_whole(call, call->run_id, raw));
+}
+
+void get_report(struct call *call)
+{
+    static const struct {
+        const char *name, *type;
+        report_writer *write;
+    } formats[] = {{"text", "text/plain; charset=utf-8", report_table},
+                   {"markdown", "text/markdown; charset=utf-8", report_markdown},
+                   {"csv", "text/csv; charset=utf-8", report_csv}};
+    const char *name = httpd_parameter(call->request, "format");
+    size_t i = 0;
+    while (name && i < COUNT_OF(formats) && !text_equal(name, formats[i].name))
+        i++;
+    struct run_record record = {0};
+    run_record_read(call->store, call->run_id, &record);
+    results_read(call->store, &record.run, false);
+    char *link = str_format("%s/runs/%" PRId64, call->api->options->public_url, call->run_id);
+    if (i == COUNT_OF(formats))
+        reply_error(call->request, 400, "format must be text, markdown or csv");
+    else if (!run_is_finished(&record.run))
+        reply_error(call->request, 409, "run %" PRId64 " has not finished yet", call->run_id);
+    else
+        formats[i].write(reply_text(call->request, 200, formats[i].type), &record.run,
+                         &(struct report_options){.link = link});
+    free(link);
+    run_record_release(&record);
 }
 
 void get_log(struct call *call)

@@ -50,6 +50,11 @@ const char *httpd_header(const struct request *request, const char *name)
     return MHD_lookup_connection_value(connection_of(request), MHD_HEADER_KIND, name);
 }
 
+const char *httpd_cookie(const struct request *request, const char *name)
+{
+    return MHD_lookup_connection_value(connection_of(request), MHD_COOKIE_KIND, name);
+}
+
 const char *httpd_parameter(const struct request *request, const char *name)
 {
     return MHD_lookup_connection_value(connection_of(request), MHD_GET_ARGUMENT_KIND, name);

@@ -21,8 +21,9 @@ struct httpd *httpd_new(int listen_fd, const struct httpd_handlers *handlers, st
 /* Answers the requests that are in the lanes, then closes every connection. */
 void httpd_free(struct httpd *httpd);
 
-/* A header, or a decoded parameter of the URL; NULL if there is none. */
+/* A header, a cookie, or a decoded parameter of the URL; NULL if there is none. */
 const char *httpd_header(const struct request *request, const char *name);
+const char *httpd_cookie(const struct request *request, const char *name);
 const char *httpd_parameter(const struct request *request, const char *name);
 /* Fills the empty `out` with the form value that starts at `text`. */
 void httpd_form_decode(struct buf *out, const char *text);

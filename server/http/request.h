@@ -14,7 +14,7 @@ struct reply {
     struct reply_header {
         const char *name; /* NULL: unused */
         char *value;
-    } headers[2];
+    } headers[4];
 };
 
 struct request {

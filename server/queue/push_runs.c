@@ -99,8 +99,10 @@ static int queue_runs(struct planning *plan, struct error *err)
             .against_parent = text_equal(base, heads[done].parent),
             .threshold = NAN,
             .branch = plan->branch};
-        if (!queue_join(plan->store, &plan->project, &order))
-            queued += queue_insert(plan->store, &plan->project, &order) != 0;
+        struct placed placed;
+        if (queue_place(plan->store, &plan->project, &order, &placed, err))
+            break;
+        queued += (int64_t)placed.made;
     }
     bool whole = done == plan->log.count;
     if (whole)
@@ -125,8 +127,11 @@ static int record_failure(struct planning *plan, struct error *err)
     log_event("%s: the push to %s cannot be measured: %s", plan->project.name, plan->branch,
               err->message);
     store_begin(plan->store);
-    if (!queue_join(plan->store, &plan->project, &order))
-        results_insert_failure(plan->store, queue_insert(plan->store, &plan->project, &order), err);
+    struct placed placed;
+    struct error full;
+    queue_place(plan->store, &plan->project, &order, &placed, &full);
+    for (size_t i = 0; i < placed.count; i++)
+        results_insert_failure(plan->store, placed.ids[i], err);
     delivery_finish(plan->store, plan->delivery->id);
     return store_commit(plan->store, err);
 }

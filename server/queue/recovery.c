@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "common/log.h"
-#include "server/store/queue.h"
+#include "server/store/leases.h"
 #include "server/store/results.h"
 
 enum { MOST_LOST_RUNNERS = 3 };

@@ -1,6 +1,8 @@
 #include "server/store/projects.h"
 
 #include "common/crypto.h"
+#include "common/text.h"
+#include "common/url.h"
 #include "server/store/sql.h"
 
 void project_insert(struct store *store, struct project *project)
@@ -13,22 +15,34 @@ void project_insert(struct store *store, struct project *project)
                            TEXT(project->secret), ID(project->inputs_id)));
 }
 
-bool project_find(struct store *store, const char *name, struct project *project)
+bool project_read(struct store *store, int64_t id, struct project *project)
 {
     struct rows rows = sql_query(
-        store,
-        "SELECT id, name, repo, secret, branch, error, inputs_id FROM projects WHERE name = ?",
-        VALUES(TEXT(name)));
+        store, "SELECT id, name, repo, secret, branch, error, inputs_id FROM projects WHERE id = ?",
+        VALUES(ID(id)));
     while (rows_next(&rows)) {
         project->id = rows_integer(&rows);
         project->name = str_copy(rows_text(&rows));
-        project->repo = str_copy(rows_text(&rows));
+        const char *repo = rows_text(&rows);
+        project->repo = url_take_login(repo ? repo : "", &project->repo_login);
         project->secret = str_copy(rows_text(&rows));
         project->branch = str_copy(rows_text(&rows));
         project->error = str_copy(rows_text(&rows));
         project->inputs_id = rows_integer(&rows);
     }
+    rows = sql_query(store, "SELECT key, value FROM settings WHERE project_id = ?", VALUES(ID(id)));
+    while (rows_next(&rows)) {
+        strlist_add(&project->setting_keys, rows_text(&rows));
+        strlist_add(&project->setting_values, rows_text(&rows));
+    }
     return project->id != 0;
+}
+
+bool project_find(struct store *store, const char *name, struct project *project)
+{
+    return project_read(
+        store, sql_integer(store, "SELECT id FROM projects WHERE name = ?", VALUES(TEXT(name))),
+        project);
 }
 
 void project_names(struct store *store, struct strlist *names)
@@ -46,14 +60,50 @@ void project_update(struct store *store, const struct project *project)
             VALUES(ID(project->id), TEXT(project->branch), TEXT(project->error)));
 }
 
+void project_change(struct store *store, int64_t id, const char *repo, const char *branch,
+                    int64_t inputs_id)
+{
+    sql_run(store,
+            "UPDATE projects SET repo = coalesce(?, repo), branch = coalesce(?, branch),"
+            " inputs_id = coalesce(?, inputs_id) WHERE id = ?",
+            VALUES(TEXT(repo), TEXT(branch), ID(inputs_id), ID(id)));
+}
+
 void project_release(struct project *project)
 {
     free(project->name);
     free(project->repo);
+    free(project->repo_login);
     free(project->secret);
     free(project->branch);
     free(project->error);
+    strlist_release(&project->setting_keys);
+    strlist_release(&project->setting_values);
     *project = (struct project){0};
+}
+
+const char *project_setting(const struct project *project, const char *key)
+{
+    for (size_t i = 0; i < project->setting_keys.count; i++)
+        if (text_equal(project->setting_keys.items[i], key))
+            return project->setting_values.items[i];
+    return NULL;
+}
+
+void project_set(struct store *store, int64_t project_id, const char *key, const char *value)
+{
+    sql_run(store, "DELETE FROM settings WHERE project_id = ? AND key = ?",
+            VALUES(ID(project_id), TEXT(key)));
+    if (value)
+        sql_run(store, "INSERT INTO settings (project_id, key, value) VALUES (?, ?, ?)",
+                VALUES(ID(project_id), TEXT(key), TEXT(value)));
+}
+
+bool project_is_private(struct store *store, int64_t project_id)
+{
+    return sql_integer(
+        store, "SELECT 1 FROM settings WHERE project_id = ? AND key = 'private' AND value = 'yes'",
+        VALUES(ID(project_id)));
 }
 
 int64_t inputs_insert(struct store *store, const char *json)

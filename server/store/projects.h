@@ -10,19 +10,32 @@
 struct project {
     int64_t id;
     char *name, *repo, *secret;
+    char *repo_login;  /* the USER:PASSWORD that was taken out of `repo` on reading, or NULL */
     char *branch;      /* the default branch, or NULL if not yet known */
     char *error;       /* why the last fetch failed, or NULL */
     int64_t inputs_id; /* its --both and --config, or 0 */
+    /* What has been set, in step. Read them through server/settings/settings.h. */
+    struct strlist setting_keys, setting_values;
 };
 
 /* Sets project->id, to 0 if the name is taken. */
 void project_insert(struct store *store, struct project *project);
 /* Fills the zeroed `project`, which the caller releases, if there is one. */
 bool project_find(struct store *store, const char *name, struct project *project);
+bool project_read(struct store *store, int64_t id, struct project *project);
 void project_names(struct store *store, struct strlist *names);
 /* Stores `branch` and `error`. */
 void project_update(struct store *store, const struct project *project);
+/* Replaces what is not NULL or 0. */
+void project_change(struct store *store, int64_t id, const char *repo, const char *branch,
+                    int64_t inputs_id);
 void project_release(struct project *project);
+
+/* NULL if it has not been set. */
+const char *project_setting(const struct project *project, const char *key);
+/* A NULL `value` goes back to the default. */
+void project_set(struct store *store, int64_t project_id, const char *key, const char *value);
+bool project_is_private(struct store *store, int64_t project_id);
 
 /* Keeps the JSON of a project's or a run's inputs, once however often it is given. */
 int64_t inputs_insert(struct store *store, const char *json);

@@ -4,13 +4,27 @@
 #include <math.h>
 
 #include "common/clock.h"
+#include "common/text.h"
+#include "server/settings/settings.h"
+#include "server/store/decisions.h"
 #include "server/store/sql.h"
 
-const char *const origin_names[ORIGIN_COUNT] = {"push", "request", "patch"};
+const char *const origin_names[ORIGIN_COUNT] = {"push",     "request", "patch", "pull",
+                                                "backfill", "anchor",  "bisect"};
 
-/* A gate is waiting for a request, so that goes first. The gaps leave room for other kinds. */
+/* A gate is waiting for a request, so that goes first. The numbers are stored. */
 static const int priorities[ORIGIN_COUNT] = {
-    [ORIGIN_PUSH] = 10, [ORIGIN_PATCH] = 10, [ORIGIN_REQUEST] = 20};
+    [ORIGIN_REQUEST] = 20, [ORIGIN_PULL] = 15,  [ORIGIN_PUSH] = 10,   [ORIGIN_PATCH] = 10,
+    [ORIGIN_BISECT] = 6,   [ORIGIN_ANCHOR] = 4, [ORIGIN_BACKFILL] = 2};
+
+/* An order for one machine class. */
+struct placing {
+    const struct project *project;
+    const struct order *order;
+    const char *labels;
+    char comparison[CRYPTO_HEX_SIZE];
+    bool held;
+};
 
 static void hash_comparison(const struct project *project, const struct order *order,
                             char hash[CRYPTO_HEX_SIZE])
@@ -25,43 +39,138 @@ static void hash_comparison(const struct project *project, const struct order *o
     buf_release(&text);
 }
 
-int64_t queue_join(struct store *store, const struct project *project, const struct order *order)
+static int64_t find_same(struct store *store, const struct placing *placing)
 {
+    const struct order *order = placing->order;
+    bool asked = order->origin == ORIGIN_REQUEST || order->origin == ORIGIN_PATCH;
+    /* A late push to a request's branch must not bring back the run that a newer one cancelled. */
+    bool stays_cancelled =
+        order->origin == ORIGIN_PUSH && !text_equal(order->branch, placing->project->branch);
     if (order->again)
         return 0;
-    char comparison[CRYPTO_HEX_SIZE];
-    hash_comparison(project, order, comparison);
-    int64_t id = sql_integer(store,
-                             "SELECT max(id) FROM runs WHERE project_id = ? AND head = ?"
-                             " AND comparison = ?"
-                             " AND (? OR (verdict IS NOT 'failed' AND state != 'cancelled'))",
-                             VALUES(ID(project->id), TEXT(order->commits[SIDE_HEAD]),
-                                    TEXT(comparison), INTEGER(order->origin == ORIGIN_PUSH)));
+    return sql_integer(
+        store,
+        "SELECT max(id) FROM runs WHERE project_id = ? AND head = ?"
+        " AND comparison = ? AND labels = ? AND (? OR verdict IS NOT 'failed')"
+        " AND (? OR state != 'cancelled') AND (? OR NOT untrusted OR state = 'queued')",
+        VALUES(ID(placing->project->id), TEXT(order->commits[SIDE_HEAD]), TEXT(placing->comparison),
+               TEXT(placing->labels), INTEGER(!asked), INTEGER(stays_cancelled),
+               INTEGER(order->untrusted)));
+}
+
+static void join(struct store *store, const struct placing *placing, int64_t id)
+{
+    const struct order *order = placing->order;
     sql_run(store,
             "UPDATE runs SET priority = max(priority, ?), branch = coalesce(branch, ?),"
             " title = coalesce(title, ?) WHERE id = ? AND state IN ('queued', 'running')",
             VALUES(INTEGER(priorities[order->origin]), TEXT(order->branch), TEXT(order->title),
                    ID(id)));
-    return id;
+    /* What a maintainer has pushed is no longer a stranger's. */
+    if (!order->untrusted)
+        sql_run(store,
+                "UPDATE runs SET untrusted = 0, held = 0"
+                " WHERE id = ? AND state = 'queued' AND untrusted",
+                VALUES(ID(id)));
+    else if (!placing->held)
+        queue_approve(store, id, order->approved_by);
 }
 
-int64_t queue_insert(struct store *store, const struct project *project, const struct order *order)
+static int64_t insert(struct store *store, const struct placing *placing)
 {
-    char comparison[CRYPTO_HEX_SIZE];
-    hash_comparison(project, order, comparison);
+    const struct project *project = placing->project;
+    const struct order *order = placing->order;
     int64_t inputs_id = order->inputs ? inputs_insert(store, order->inputs) : 0;
-    return sql_integer(
+    int64_t id = sql_integer(
         store,
         "INSERT INTO runs (project_id, comparison, base, head, base_subject, head_subject,"
         " against_parent, threshold, filters, project_inputs_id, inputs_id, origin, title, branch,"
-        " parent_id, priority, created_ms)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, ''), ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        VALUES(ID(project->id), TEXT(comparison), TEXT(order->commits[SIDE_BASE]),
+        " parent_id, priority, created_ms, labels, untrusted, held)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " RETURNING id",
+        VALUES(ID(project->id), TEXT(placing->comparison), TEXT(order->commits[SIDE_BASE]),
                TEXT(order->commits[SIDE_HEAD]), TEXT(order->subjects[SIDE_BASE]),
                TEXT(order->subjects[SIDE_HEAD]), INTEGER(order->against_parent),
                REAL(order->threshold), TEXT(order->filters), ID(project->inputs_id), ID(inputs_id),
                TEXT(origin_names[order->origin]), TEXT(order->title), TEXT(order->branch),
-               ID(order->parent_id), INTEGER(priorities[order->origin]), INTEGER(clock_unix_ms())));
+               ID(order->parent_id), INTEGER(priorities[order->origin]), INTEGER(clock_unix_ms()),
+               TEXT(placing->labels), INTEGER(order->untrusted), INTEGER(placing->held)));
+    if (order->untrusted && order->approved_by)
+        decision_insert(store, id, DECISION_APPROVE, order->approved_by, NULL);
+    return id;
+}
+
+void queue_classes(const struct project *project, struct strlist *classes)
+{
+    const char *setting = setting_text(project, "machine-classes");
+    if (setting)
+        strlist_split(classes, setting, strlen(setting), ' ');
+    if (!classes->count)
+        strlist_add(classes, "");
+}
+
+static bool must_wait(const struct project *project, const struct order *order)
+{
+    return order->untrusted && !order->approved_by &&
+           !text_equal(setting_text(project, order->inputs ? "patches" : "forks"), "run");
+}
+
+int queue_place(struct store *store, const struct project *project, const struct order *order,
+                struct placed *placed, struct error *err)
+{
+    struct placing placing = {
+        .project = project, .order = order, .held = must_wait(project, order)};
+    hash_comparison(project, order, placing.comparison);
+    struct strlist classes = {0};
+    if (order->labels)
+        strlist_add(&classes, order->labels);
+    else
+        queue_classes(project, &classes);
+    *placed = (struct placed){.count = classes.count < MOST_CLASSES ? classes.count : MOST_CLASSES};
+    for (size_t i = 0; i < placed->count; i++) {
+        placing.labels = classes.items[i];
+        placed->ids[i] = find_same(store, &placing);
+        placed->made += !placed->ids[i];
+    }
+    bool room = !placed->made || queue_room(store, project, err) >= (int64_t)placed->made;
+    for (size_t i = 0; room && i < placed->count; i++) {
+        placing.labels = classes.items[i];
+        if (placed->ids[i])
+            join(store, &placing, placed->ids[i]);
+        else
+            placed->ids[i] = insert(store, &placing);
+        placed->held |= sql_integer(store, "SELECT held FROM runs WHERE id = ?",
+                                    VALUES(ID(placed->ids[i]))) != 0;
+    }
+    strlist_release(&classes);
+    if (!room)
+        *placed = (struct placed){0};
+    return room ? 0 : -1;
+}
+
+bool queue_approve(struct store *store, int64_t id, const char *who)
+{
+    if (!sql_run(store, "UPDATE runs SET held = 0 WHERE id = ? AND held", VALUES(ID(id))))
+        return false;
+    decision_insert(store, id, DECISION_APPROVE, who, NULL);
+    return true;
+}
+
+bool queue_cancel(struct store *store, int64_t id, const char *who, const char *why)
+{
+    if (!sql_run(store,
+                 "UPDATE runs SET state = 'cancelled', held = 0, finished_ms = ?"
+                 " WHERE id = ? AND state IN ('queued', 'running')",
+                 VALUES(INTEGER(clock_unix_ms()), ID(id))))
+        return false;
+    decision_insert(store, id, DECISION_CANCEL, who, why);
+    return true;
+}
+
+int64_t queue_count_held(struct store *store, int64_t project_id)
+{
+    return sql_integer(store, "SELECT count(*) FROM runs WHERE held AND project_id = ?",
+                       VALUES(ID(project_id)));
 }
 
 int64_t queue_count(struct store *store, int64_t project_id, enum run_state state)
@@ -73,74 +182,16 @@ int64_t queue_count(struct store *store, int64_t project_id, enum run_state stat
 int64_t queue_room(struct store *store, const struct project *project, struct error *err)
 {
     int64_t room = QUEUE_LIMIT - queue_count(store, project->id, RUN_QUEUED);
-    if (room > 0)
-        return room;
     error_fill(err, ERROR_SYSTEM,
                "%s has reached the limit of %d queued runs; try again when some have finished",
                project->name, QUEUE_LIMIT);
-    return 0;
+    return room > 0 ? room : 0;
 }
 
 bool queue_has_commit(struct store *store, int64_t project_id, const char *head)
 {
     return sql_integer(store,
                        "SELECT id FROM runs WHERE project_id = ? AND head = ? AND against_parent"
-                       " AND inputs_id IS NULL LIMIT 1",
+                       " AND inputs_id IS NULL AND NOT untrusted AND state != 'cancelled' LIMIT 1",
                        VALUES(ID(project_id), TEXT(head))) != 0;
-}
-
-int64_t queue_next(struct store *store, int64_t project_id)
-{
-    return sql_integer(store,
-                       "SELECT id FROM runs INDEXED BY runs_queued WHERE state = 'queued'"
-                       " AND (?1 IS NULL OR project_id = ?1) ORDER BY priority DESC, id LIMIT 1",
-                       VALUES(ID(project_id)));
-}
-
-void queue_lease(struct store *store, int64_t id, const char *runner, bool embedded,
-                 char lease[CRYPTO_HEX_SIZE])
-{
-    char hash[CRYPTO_HEX_SIZE];
-    crypto_random_hex(lease, 16);
-    crypto_sha256(lease, strlen(lease), hash);
-    sql_run(store,
-            "UPDATE runs SET state = 'running', runner = ?, embedded = ?, lease_sha256 = ?,"
-            " started_ms = ? WHERE id = ?",
-            VALUES(TEXT(runner), INTEGER(embedded), TEXT(hash), INTEGER(clock_unix_ms()), ID(id)));
-}
-
-enum run_state queue_leased_state(struct store *store, int64_t id, const char *lease)
-{
-    char hash[CRYPTO_HEX_SIZE];
-    crypto_sha256(lease, strlen(lease), hash);
-    enum run_state state = RUN_STATE_COUNT;
-    struct rows rows = sql_query(store, "SELECT state FROM runs WHERE id = ? AND lease_sha256 = ?",
-                                 VALUES(ID(id), TEXT(hash)));
-    while (rows_next(&rows))
-        state = rows_word(&rows, run_state_names, RUN_STATE_COUNT);
-    return state;
-}
-
-int queue_return(struct store *store, int64_t id, bool lost)
-{
-    return (int)sql_integer(
-        store,
-        "UPDATE runs SET state = 'queued', lost_runners = lost_runners + ?, runner = NULL,"
-        " lease_sha256 = NULL, started_ms = NULL WHERE id = ? AND state = 'running'"
-        " RETURNING lost_runners",
-        VALUES(INTEGER(lost), ID(id)));
-}
-
-struct running_run *queue_running(struct store *store, size_t *count)
-{
-    struct running_run *runs = NULL;
-    *count = 0;
-    struct rows rows =
-        sql_query(store, "SELECT id, embedded FROM runs WHERE state = 'running'", NULL);
-    while (rows_next(&rows)) {
-        struct running_run *run = MEM_PUSH(runs, *count);
-        run->id = rows_integer(&rows);
-        run->embedded = rows_integer(&rows);
-    }
-    return runs;
 }

@@ -1,4 +1,4 @@
-/* A run's way from being asked for to being held by a runner. All that writes here belongs inside a
+/* How a run gets into the queue, and out of it unmeasured. All that writes here belongs inside a
  * transaction. */
 #ifndef TARE_SERVER_STORE_QUEUE_H
 #define TARE_SERVER_STORE_QUEUE_H
@@ -8,8 +8,18 @@
 #include "server/store/projects.h"
 
 #define QUEUE_LIMIT 10000 /* queued runs of one project */
+#define MOST_CLASSES 8    /* of machines, for one project */
 
-enum origin { ORIGIN_PUSH, ORIGIN_REQUEST, ORIGIN_PATCH, ORIGIN_COUNT };
+enum origin {
+    ORIGIN_PUSH,
+    ORIGIN_REQUEST, /* the gate or the API */
+    ORIGIN_PATCH,
+    ORIGIN_PULL, /* a forge's pull or merge request */
+    ORIGIN_BACKFILL,
+    ORIGIN_ANCHOR,
+    ORIGIN_BISECT,
+    ORIGIN_COUNT
+};
 
 extern const char *const origin_names[ORIGIN_COUNT];
 
@@ -23,34 +33,35 @@ struct order {
     const char *inputs;  /* JSON, or NULL */
     const char *title, *branch;
     int64_t parent_id;
-    bool again; /* do not join a run of the same comparison */
+    bool again;         /* do not join a run of the same comparison */
+    const char *labels; /* one machine class; NULL for each of the project's */
+    /* A fork's code or an upload. It is held, unless it is approved or the project lets it run. */
+    bool untrusted;
+    const char *approved_by;
 };
 
-/* The run that already answers `order`, or 0. A push joins any run of the same comparison; other
- * orders pass over one that could not be measured. */
-int64_t queue_join(struct store *store, const struct project *project, const struct order *order);
-int64_t queue_insert(struct store *store, const struct project *project, const struct order *order);
-/* Returns how many more runs the project may queue; if none, `err` says so. */
+struct placed {
+    int64_t ids[MOST_CLASSES]; /* a run for each class */
+    size_t count, made;        /* `made` of them are new, and the others were joined */
+    bool held;                 /* one waits for approval */
+};
+
+/* Joins the runs that already answer `order`, and queues those that are missing. Only a request or
+ * a patch passes over a run that could not be measured, and a trusted order over one that was
+ * started as untrusted. Returns -1, having done nothing, if the project's queue has no room. */
+int queue_place(struct store *store, const struct project *project, const struct order *order,
+                struct placed *placed, struct error *err);
+/* Each returns false if the run's state does not allow it. `who` is NULL for the server itself. */
+bool queue_approve(struct store *store, int64_t id, const char *who);
+bool queue_cancel(struct store *store, int64_t id, const char *who, const char *why);
+
+/* Fills the empty list with the project's machine classes; "" is any machine. */
+void queue_classes(const struct project *project, struct strlist *classes);
+/* Returns how many more runs the project may queue, and puts into `err` what to say if that is too
+ * few. */
 int64_t queue_room(struct store *store, const struct project *project, struct error *err);
 int64_t queue_count(struct store *store, int64_t project_id, enum run_state state);
+int64_t queue_count_held(struct store *store, int64_t project_id);
 bool queue_has_commit(struct store *store, int64_t project_id, const char *head);
-
-/* The run that should start next, of one project or (with 0) of any; or 0. */
-int64_t queue_next(struct store *store, int64_t project_id);
-/* Marks it as running, and makes the secret by which its runner will be known. */
-void queue_lease(struct store *store, int64_t id, const char *runner, bool embedded,
-                 char lease[CRYPTO_HEX_SIZE]);
-/* The run's state if `lease` is its latest, else RUN_STATE_COUNT. */
-enum run_state queue_leased_state(struct store *store, int64_t id, const char *lease);
-/* Queues a running run again. Returns how many runners it has `lost` so far. */
-int queue_return(struct store *store, int64_t id, bool lost);
-
-struct running_run {
-    int64_t id;
-    bool embedded;
-};
-
-/* Returns an array, which the caller frees. */
-struct running_run *queue_running(struct store *store, size_t *count);
 
 #endif

@@ -28,6 +28,9 @@ static void read_row(struct rows *rows, struct run_record *record)
     record->title = str_copy(rows_text(rows));
     record->branch = str_copy(rows_text(rows));
     record->runner = str_copy(rows_text(rows));
+    record->labels = str_copy(rows_text(rows));
+    record->untrusted = rows_integer(rows);
+    record->held = rows_integer(rows);
     record->against_parent = rows_integer(rows);
     record->threshold = rows_real(rows);
     const char *filters = rows_text(rows);
@@ -41,17 +44,19 @@ static void read_row(struct rows *rows, struct run_record *record)
 
 bool run_record_read(struct store *store, int64_t id, struct run_record *record)
 {
-    struct rows rows = sql_query(
-        store,
-        "SELECT r.id, state, coalesce(verdict, 'failed'), r.error,"
-        " base, base_subject, base_label, head, head_subject, head_label,"
-        " project_id, parent_id, project_inputs_id, r.inputs_id,"
-        " p.name, origin, title, r.branch, runner, against_parent, threshold, filters,"
-        " created_ms, started_ms, finished_ms, coalesce(worst_position, -1),"
-        " CASE state WHEN 'queued' THEN (SELECT count(*) FROM runs q INDEXED BY runs_queued"
-        "  WHERE q.state = 'queued' AND (q.priority, r.id) >= (r.priority, q.id)) END"
-        " FROM runs r JOIN projects p ON p.id = r.project_id WHERE r.id = ?",
-        VALUES(ID(id)));
+    struct rows rows =
+        sql_query(store,
+                  "SELECT r.id, state, coalesce(verdict, 'failed'), r.error,"
+                  " base, base_subject, base_label, head, head_subject, head_label,"
+                  " project_id, parent_id, project_inputs_id, r.inputs_id,"
+                  " p.name, origin, title, r.branch, runner, labels, untrusted, held,"
+                  " against_parent, threshold, filters,"
+                  " created_ms, started_ms, finished_ms, coalesce(worst_position, -1),"
+                  " CASE WHEN state = 'queued' AND NOT held THEN (SELECT count(*) FROM runs q"
+                  "  INDEXED BY runs_queued WHERE q.state = 'queued' AND (q.priority, r.id) >= "
+                  "(r.priority, q.id)) END"
+                  " FROM runs r JOIN projects p ON p.id = r.project_id WHERE r.id = ?",
+                  VALUES(ID(id)));
     while (rows_next(&rows))
         read_row(&rows, record);
     rows = sql_query(store, "SELECT verdict, results FROM verdict_counts WHERE run_id = ?",
@@ -72,6 +77,7 @@ void run_record_release(struct run_record *record)
     free(record->title);
     free(record->branch);
     free(record->runner);
+    free(record->labels);
     strlist_release(&record->filters);
     *record = (struct run_record){0};
 }
@@ -81,10 +87,16 @@ int64_t run_project_id(struct store *store, int64_t id)
     return sql_integer(store, "SELECT project_id FROM runs WHERE id = ?", VALUES(ID(id)));
 }
 
-#define MATCHING_RUNS(project)                                                                     \
-    "SELECT id FROM runs WHERE " project " AND id < coalesce(?2, 1 << 62)"                         \
+#define MATCHING_RUNS(first)                                                                       \
+    "SELECT id FROM runs WHERE " first " AND id < coalesce(?2, 1 << 62)"                           \
     " AND (?3 IS NULL OR parent_id = ?3) AND (?4 IS NULL OR state = ?4)"                           \
-    " AND (?5 IS NULL OR verdict = ?5) AND (?6 IS NULL OR branch = ?6) ORDER BY id DESC LIMIT ?7"
+    " AND (?5 IS NULL OR verdict = ?5) AND (?6 IS NULL OR branch = ?6)"                            \
+    " AND (?7 IS NULL OR origin = ?7) AND (?8 IS NULL OR head = ?8)"                               \
+    " AND (?9 IS NULL OR id IN (SELECT run_id FROM requests q"                                     \
+    "  JOIN request_runs ON request_id = q.id WHERE q.number = ?9))"                               \
+    " AND (?1 OR ?10 OR project_id IS ?11 OR project_id NOT IN"                                    \
+    "  (SELECT project_id FROM settings WHERE key = 'private' AND value = 'yes'))"                 \
+    " ORDER BY id DESC LIMIT ?12"
 
 int64_t *runs_find(struct store *store, const struct run_query *query, size_t *count)
 {
@@ -93,8 +105,9 @@ int64_t *runs_find(struct store *store, const struct run_query *query, size_t *c
     struct rows rows = sql_query(
         store, query->project_id ? MATCHING_RUNS("project_id = ?1") : MATCHING_RUNS("?1 IS NULL"),
         VALUES(ID(query->project_id), ID(query->before_id), ID(query->parent_id),
-               TEXT(query->state), TEXT(query->verdict), TEXT(query->branch),
-               INTEGER(query->limit)));
+               TEXT(query->state), TEXT(query->verdict), TEXT(query->branch), TEXT(query->origin),
+               TEXT(query->head), ID(query->request), INTEGER(query->all_private),
+               ID(query->private_project_id), INTEGER(query->limit)));
     while (rows_next(&rows))
         *MEM_PUSH(ids, *count) = rows_integer(&rows);
     return ids;
@@ -110,4 +123,35 @@ int64_t runs_latest(struct store *store, int64_t project_id)
                        " ORDER BY c.position DESC, r.filters = '' DESC, r.threshold IS NULL DESC,"
                        " r.id DESC LIMIT 1",
                        VALUES(ID(project_id)));
+}
+
+int64_t runs_usual_ms(struct store *store, int64_t project_id)
+{
+    return sql_integer(store,
+                       "SELECT avg(took) FROM (SELECT finished_ms - started_ms AS took FROM runs"
+                       " INDEXED BY runs_by_state WHERE state = 'done' AND project_id = ?"
+                       " ORDER BY id DESC LIMIT 10)",
+                       VALUES(ID(project_id)));
+}
+
+void run_request_visit(struct store *store, int64_t id, request_visitor *visit, void *context)
+{
+    struct rows rows = sql_query(store,
+                                 "SELECT number, title, url FROM request_runs"
+                                 " JOIN requests q ON q.id = request_id WHERE run_id = ?"
+                                 " ORDER BY open DESC, q.id DESC LIMIT 1",
+                                 VALUES(ID(id)));
+    while (rows_next(&rows)) {
+        int64_t number = rows_integer(&rows);
+        const char *title = rows_text(&rows);
+        visit(number, title, rows_text(&rows), context);
+    }
+}
+
+void run_requests_copy(struct store *store, int64_t from_id, int64_t to_id)
+{
+    sql_run(store,
+            "INSERT OR IGNORE INTO request_runs (request_id, run_id)"
+            " SELECT request_id, ? FROM request_runs WHERE run_id = ?",
+            VALUES(ID(to_id), ID(from_id)));
 }

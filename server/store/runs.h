@@ -7,8 +7,8 @@
 struct run_record {
     struct run run; /* its id, state, verdict, error and sides; results_read adds the rest */
     int64_t project_id, parent_id, project_inputs_id, inputs_id;
-    char *project, *origin, *title, *branch, *runner;
-    bool against_parent;
+    char *project, *origin, *title, *branch, *runner, *labels;
+    bool against_parent, untrusted, held;
     double threshold;
     struct strlist filters;
     int64_t created_ms, started_ms, finished_ms; /* 0: not yet */
@@ -20,8 +20,11 @@ struct run_record {
 /* Zero and NULL match any run. */
 struct run_query {
     int64_t project_id, before_id, parent_id;
-    const char *state, *verdict, *branch;
+    const char *state, *verdict, *branch, *origin, *head;
+    int64_t request; /* a pull request's number */
     int64_t limit;
+    bool all_private;           /* without a project_id: private projects are listed too */
+    int64_t private_project_id; /* or only this one of them */
 };
 
 /* Fills the zeroed `record`, which the caller releases, if there is such a run. */
@@ -33,5 +36,13 @@ int64_t run_project_id(struct store *store, int64_t id);
 int64_t *runs_find(struct store *store, const struct run_query *query, size_t *count);
 /* The finished run of the newest commit of the default branch that has one, or 0. */
 int64_t runs_latest(struct store *store, int64_t project_id);
+/* How long the project's latest runs took on average; 0 if it has none. */
+int64_t runs_usual_ms(struct store *store, int64_t project_id);
+
+/* Visits the pull request that the run answers, if any; of several, the newest that is open. */
+typedef void request_visitor(int64_t number, const char *title, const char *url, void *context);
+void run_request_visit(struct store *store, int64_t id, request_visitor *visit, void *context);
+/* Makes a run answer the pull requests of the one that it repeats. */
+void run_requests_copy(struct store *store, int64_t from_id, int64_t to_id);
 
 #endif

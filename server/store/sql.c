@@ -11,7 +11,7 @@
 #include "common/text.h"
 #include "server/embedded.h"
 
-enum { APPLICATION_ID = 0x54415245, SCHEMA_VERSION = 1, BUSY_TIMEOUT_MS = 5000 };
+enum { APPLICATION_ID = 0x54415245, SCHEMA_VERSION = 2, BUSY_TIMEOUT_MS = 5000 };
 
 struct prepared {
     const char *sql;
@@ -190,6 +190,11 @@ int store_commit(struct store *store, struct error *err)
     return store_check(store, err);
 }
 
+int64_t store_changes(struct store *store)
+{
+    return sqlite3_total_changes64(store->db);
+}
+
 static bool is_empty(struct store *store)
 {
     return sql_integer(store, "SELECT count(*) FROM sqlite_master", NULL) == 0;
@@ -234,11 +239,18 @@ static int set_up(struct store *store, const char *path, struct error *err)
     switch_to_wal(store);
     run_script(store, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                       "PRAGMA journal_size_limit = 16777216");
-    if (!is_empty(store))
+    if (sql_integer(store, "PRAGMA user_version", NULL) == SCHEMA_VERSION)
         return store_check(store, err);
     store_begin(store);
     if (is_empty(store))
         run_script(store, embedded_find("schema.sql")->bytes);
+    if (sql_integer(store, "PRAGMA user_version", NULL) == 1) {
+        run_script(store, embedded_find("migrations/2-core.sql")->bytes);
+        for (const struct embedded_file *file = embedded_files; file->path; file++)
+            if (text_starts_with(file->path, "migrations/2-") && !strstr(file->path, "core"))
+                run_script(store, file->bytes);
+        run_script(store, "PRAGMA user_version = 2");
+    }
     return store_commit(store, err);
 }
 

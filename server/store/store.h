@@ -7,6 +7,7 @@
 #define TARE_SERVER_STORE_STORE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "common/error.h"
 
@@ -24,5 +25,7 @@ void store_begin(struct store *store);
 int store_commit(struct store *store, struct error *err);
 /* Outside a transaction: reports and forgets any failure. */
 int store_check(struct store *store, struct error *err);
+/* A count that grows whenever this connection changes a row. */
+int64_t store_changes(struct store *store);
 
 #endif

@@ -6,6 +6,11 @@
 
 const char *const role_names[ROLE_COUNT] = {"read", "submit", "runner", "admin"};
 
+bool role_allows(enum role role, enum role needed)
+{
+    return role == needed || role == ROLE_ADMIN || (role == ROLE_SUBMIT && needed == ROLE_READ);
+}
+
 void token_generate(char token[TOKEN_SIZE])
 {
     char digits[TOKEN_SIZE - 5];
@@ -26,18 +31,33 @@ int64_t token_insert(struct store *store, const struct grant *grant, const char 
                               TEXT(name), INTEGER(clock_unix_ms())));
 }
 
-bool token_find(struct store *store, const char *token, struct grant *grant)
+static bool find_grant(struct store *store, const char *sql, const char *secret,
+                       struct grant *grant)
 {
     char hash[CRYPTO_HEX_SIZE];
-    crypto_sha256(token, strlen(token), hash);
-    grant->role = ROLE_COUNT;
-    struct rows rows = sql_query(store, "SELECT project_id, role FROM tokens WHERE sha256 = ?",
-                                 VALUES(TEXT(hash)));
+    crypto_sha256(secret, strlen(secret), hash);
+    *grant = (struct grant){.role = ROLE_COUNT};
+    struct rows rows = sql_query(store, sql, VALUES(TEXT(hash)));
     while (rows_next(&rows)) {
+        grant->token_id = rows_integer(&rows);
         grant->project_id = rows_integer(&rows);
         grant->role = rows_word(&rows, role_names, ROLE_COUNT);
     }
     return grant->role != ROLE_COUNT;
+}
+
+bool token_find(struct store *store, const char *token, struct grant *grant)
+{
+    return find_grant(store, "SELECT id, project_id, role FROM tokens WHERE sha256 = ?", token,
+                      grant);
+}
+
+char *token_holder(struct store *store, int64_t id)
+{
+    struct buf name = {0};
+    sql_text(store, "SELECT coalesce(name, 'token ' || id) FROM tokens WHERE id = ?",
+             VALUES(ID(id)), &name);
+    return buf_take(&name);
 }
 
 void token_list(struct store *store, token_visitor *visit, void *context)
@@ -60,4 +80,30 @@ void token_list(struct store *store, token_visitor *visit, void *context)
 bool token_revoke(struct store *store, int64_t id)
 {
     return sql_run(store, "DELETE FROM tokens WHERE id = ?", VALUES(ID(id))) > 0;
+}
+
+void session_insert(struct store *store, int64_t token_id, int64_t life_ms, char cookie[TOKEN_SIZE])
+{
+    char hash[CRYPTO_HEX_SIZE];
+    crypto_random_hex(cookie, 24);
+    crypto_sha256(cookie, strlen(cookie), hash);
+    int64_t now_ms = clock_unix_ms();
+    sql_run(store, "DELETE FROM sessions WHERE expires_ms < ?", VALUES(INTEGER(now_ms)));
+    sql_run(store, "INSERT INTO sessions (sha256, token_id, expires_ms) VALUES (?, ?, ?)",
+            VALUES(TEXT(hash), ID(token_id), INTEGER(now_ms + life_ms)));
+}
+
+bool session_find(struct store *store, const char *cookie, struct grant *grant)
+{
+    return find_grant(store,
+                      "SELECT id, project_id, role FROM sessions s JOIN tokens ON id = token_id"
+                      " WHERE s.sha256 = ? AND expires_ms > strftime('%s') * 1000",
+                      cookie, grant);
+}
+
+void session_delete(struct store *store, const char *cookie)
+{
+    char hash[CRYPTO_HEX_SIZE];
+    crypto_sha256(cookie, strlen(cookie), hash);
+    sql_run(store, "DELETE FROM sessions WHERE sha256 = ?", VALUES(TEXT(hash)));
 }

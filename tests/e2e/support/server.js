@@ -52,9 +52,16 @@ class Project {
     return this.server.post(`${this.path}/${route}`, body, this.token);
   }
 
+  /** Runs `tare project set` with `flags`. */
+  async set(...flags) {
+    const { ws, data } = this.server;
+    const set = await ws.tare(["project", "set", this.name, "--data", data, ...flags]);
+    assert.equal(set.code, 0, set.stderr);
+  }
+
   /** Oldest first. */
   async runs() {
-    return (await this.server.get(`${this.path}/runs?limit=500`)).json.runs.reverse();
+    return (await this.server.get(`${this.path}/runs?limit=500`, this.token)).json.runs.reverse();
   }
 
   /** What a command needs to reach this project. */
@@ -96,8 +103,8 @@ class Server {
     return { status, headers, text, json: isJson ? JSON.parse(text) : undefined };
   }
 
-  get(path) {
-    return this.request(path);
+  get(path, token) {
+    return this.request(path, { headers: token ? { Authorization: `Bearer ${token}` } : {} });
   }
 
   post(path, body, token) {
@@ -113,6 +120,13 @@ class Server {
     return new Project(this, name, added.json);
   }
 
+  /** Runs `tare token add` with `flags`, and returns the token. */
+  async addToken(...flags) {
+    const added = await this.ws.tare(["token", "add", "--data", this.data, "--json", ...flags]);
+    assert.equal(added.code, 0, added.stderr);
+    return added.json.token;
+  }
+
   settled() {
     return until("the deliveries", async () =>
       (await this.get("/metrics")).text.includes("tare_deliveries_waiting 0\n"),
@@ -121,7 +135,7 @@ class Server {
 
   /** Waits for a run to be queued, and takes it as a runner would. */
   async lease(token) {
-    const ask = () => this.post("/api/v1/leases", { runner: "test" }, token);
+    const ask = () => this.post("/api/v1/leases", { runner: "test", sandbox: true }, token);
     const job = await until("a queued run", async () => (await ask()).json);
     assert.ok(job.lease, job.error);
     return { ...job, token };

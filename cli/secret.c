@@ -1,0 +1,30 @@
+#include "cli/secret.h"
+
+#include <ctype.h>
+
+#include "common/file.h"
+#include "common/text.h"
+
+char *secret_from_text(const char *text, const char *source, struct error *err)
+{
+    const char *blanks = " \t\r\n";
+    text += text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    text += strspn(text, blanks);
+    size_t length = 0;
+    while (isgraph((unsigned char)text[length]))
+        length++;
+    if (length && !text[length + strspn(text + length, blanks)])
+        return str_slice(text, length);
+    error_set(err, ERROR_INPUT, "%s must hold a token and nothing else", source);
+    return NULL;
+}
+
+char *secret_from_file(const char *path, struct error *err)
+{
+    struct buf text = {.limit = 4 * KIB};
+    char *secret = file_read(text_equal(path, "-") ? "/dev/stdin" : path, &text, err)
+                       ? NULL
+                       : secret_from_text(buf_text(&text), path, err);
+    buf_release(&text);
+    return secret;
+}

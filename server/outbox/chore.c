@@ -1,0 +1,7 @@
+#include "server/chores.h"
+
+int64_t outbox_chore(struct chore *chore)
+{
+    (void)chore;
+    return INT64_MAX;
+}
