@@ -8,7 +8,7 @@ test("a run is shown live, finishes once and keeps its samples and log", async (
   const { repo, server, project } = await startProject(new Workspace(t));
   const head = repo.commit({ a: "2\n" });
   const asked = await project.post("runs", { head: "master", title: "A title" });
-  assert.deepEqual([asked.status, asked.json], [202, { id: 1, joined: false }]);
+  assert.deepEqual([asked.status, asked.json], [202, { id: 1, joined: false, ids: [1], held: false }]);
   const job = await server.lease(project.token);
   assert.deepEqual([job.base, job.head, job.repo], [repo.first, head, repo.dir]);
   await server.report(job, "progress", { activity: "Measuring x", fraction: 0.5, log: "so far\n" });
