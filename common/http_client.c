@@ -1,22 +1,33 @@
 #include "common/http_client.h"
 
+#include <ctype.h>
 #include <curl/curl.h>
 #include <fcntl.h>
+#include <pthread.h>
 
+#include "common/clock.h"
 #include "common/interrupt.h"
 #include "common/text.h"
 #include "common/version.h"
 
-enum { CONNECT_TIMEOUT_MS = 10000 };
+enum { CONNECT_TIMEOUT_MS = 10000, HEADERS_MAX = 200 };
 
 struct http_client {
     CURL *curl;
 };
 
+static void start_library(void)
+{
+    if (curl_global_init(CURL_GLOBAL_DEFAULT))
+        abort();
+}
+
 struct http_client *http_client_new(void)
 {
+    static pthread_once_t started = PTHREAD_ONCE_INIT;
+    pthread_once(&started, start_library);
     struct http_client *client = mem_new(1, sizeof *client);
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) || !(client->curl = curl_easy_init()))
+    if (!(client->curl = curl_easy_init()))
         abort();
     return client;
 }
@@ -26,7 +37,6 @@ void http_client_free(struct http_client *client)
     if (!client)
         return;
     curl_easy_cleanup(client->curl);
-    curl_global_cleanup();
     free(client);
 }
 
@@ -35,6 +45,20 @@ static size_t take_bytes(char *bytes, size_t size, size_t count, void *context)
     struct buf *reply = context;
     buf_append(reply, bytes, size * count);
     return reply->overflowed ? 0 : size * count;
+}
+
+static size_t take_header(char *bytes, size_t size, size_t count, void *context)
+{
+    struct strlist *headers = context;
+    size_t length = size * count;
+    while (length && isspace((unsigned char)bytes[length - 1]))
+        length--;
+    /* A proxy's or an interim reply may come before the real one. */
+    if (length >= 5 && memcmp(bytes, "HTTP/", 5) == 0)
+        strlist_release(headers);
+    else if (length && headers->count < HEADERS_MAX)
+        strlist_adopt(headers, str_slice(bytes, length));
+    return size * count;
 }
 
 static int stop_on_signal(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
@@ -73,6 +97,11 @@ static void set_options(CURL *curl, const struct http_call *call)
     curl_easy_setopt(curl, CURLOPT_SOCKOPTFUNCTION, keep_from_children);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_on_signal);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)call->despite_signal);
+    curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, (long)call->once);
+    if (call->details) {
+        curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
+        curl_easy_setopt(curl, CURLOPT_HEADERDATA, &call->details->headers);
+    }
     if (is_loopback(call->url))
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
     if (call->body) {
@@ -97,6 +126,13 @@ int http_client_send(struct http_client *client, const struct http_call *call, s
     CURLcode code = curl_easy_perform(curl);
     long status = 0;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    if (call->details) {
+        curl_off_t uploaded = 0;
+        long requested = 0;
+        curl_easy_getinfo(curl, CURLINFO_SIZE_UPLOAD_T, &uploaded);
+        curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &requested);
+        call->details->sent = call->body && call->body->size ? uploaded > 0 : requested > 0;
+    }
     curl_easy_reset(curl);
     curl_slist_free_all(headers);
 
@@ -109,4 +145,82 @@ int http_client_send(struct http_client *client, const struct http_call *call, s
                          reply->size / MIB);
     return error_set(err, code == CURLE_URL_MALFORMAT ? ERROR_INPUT : ERROR_SYSTEM, "%s",
                      *cause ? cause : curl_easy_strerror(code));
+}
+
+static const char *value_of(const char *header, const char *name)
+{
+    size_t length = strlen(name);
+    if (strncasecmp(header, name, length) != 0 || header[length] != ':')
+        return NULL;
+    return header + length + 1 + strspn(header + length + 1, " \t");
+}
+
+const char *http_header(const struct http_details *details, const char *name)
+{
+    const char *value = NULL;
+    for (size_t i = 0; !value && i < details->headers.count; i++)
+        value = value_of(details->headers.items[i], name);
+    return value;
+}
+
+char *http_next_link(const struct http_details *details)
+{
+    for (size_t i = 0; i < details->headers.count; i++) {
+        const char *at = value_of(details->headers.items[i], "Link"), *end = NULL;
+        for (; at && (at = strchr(at, '<')) && (end = strchr(at, '>')); at = end) {
+            char *parameters = str_slice(end, strcspn(end, "<"));
+            bool next =
+                strcasestr(parameters, "rel=\"next\"") || strcasestr(parameters, "rel=next");
+            free(parameters);
+            if (next)
+                return str_slice(at + 1, (size_t)(end - at) - 1);
+        }
+    }
+    return NULL;
+}
+
+int64_t http_retry_after_ms(const struct http_details *details)
+{
+    const char *value = http_header(details, "Retry-After");
+    if (!value)
+        return 0;
+    int64_t seconds = isdigit((unsigned char)*value)
+                          ? strtoll(value, NULL, 10)
+                          : curl_getdate(value, NULL) - clock_unix_ms() / 1000;
+    return seconds < 0 ? 0 : (seconds < INT32_MAX ? seconds : INT32_MAX) * 1000;
+}
+
+char *http_origin(const char *url)
+{
+    CURLU *parsed = curl_url();
+    char *scheme = NULL, *host = NULL, *port = NULL, *origin = NULL;
+    if (!curl_url_set(parsed, CURLUPART_URL, url, 0) &&
+        !curl_url_get(parsed, CURLUPART_SCHEME, &scheme, 0) &&
+        !curl_url_get(parsed, CURLUPART_HOST, &host, 0) &&
+        !curl_url_get(parsed, CURLUPART_PORT, &port, CURLU_DEFAULT_PORT) &&
+        (text_equal(scheme, "http") || text_equal(scheme, "https")))
+        origin = str_format("%s://%s:%s", scheme, host, port);
+    for (char *at = origin; at && *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    curl_free(scheme);
+    curl_free(host);
+    curl_free(port);
+    curl_url_cleanup(parsed);
+    return origin;
+}
+
+char *http_resolve_within(const char *url, const char *reference)
+{
+    CURLU *parsed = curl_url();
+    char *resolved = NULL;
+    if (!curl_url_set(parsed, CURLUPART_URL, url, 0) &&
+        !curl_url_set(parsed, CURLUPART_URL, reference, 0))
+        curl_url_get(parsed, CURLUPART_URL, &resolved, 0);
+    char *from = http_origin(url), *to = resolved ? http_origin(resolved) : NULL;
+    char *within = to && text_equal(from, to) ? str_copy(resolved) : NULL;
+    free(from);
+    free(to);
+    curl_free(resolved);
+    curl_url_cleanup(parsed);
+    return within;
 }

@@ -6,6 +6,13 @@
 #include <stdint.h>
 
 #include "common/buf.h"
+#include "common/strlist.h"
+
+/* What a call tells beyond its status and body. Starts zeroed. */
+struct http_details {
+    bool sent;              /* the request left, so it may have been acted on even with no reply */
+    struct strlist headers; /* the reply's, as "Name: value" */
+};
 
 struct http_call {
     const char *method;
@@ -14,11 +21,14 @@ struct http_call {
     const struct buf *body;     /* or NULL */
     int64_t timeout_ms;
     bool despite_signal; /* a farewell: go on although a signal has asked us to stop */
+    /* Use a new connection. When a kept one closes with no reply, libcurl sends the request again,
+     * though the first may have arrived. */
+    bool once;
+    struct http_details *details; /* to fill, or NULL; the caller releases its headers */
 };
 
 struct http_client;
 
-/* Make the first client before any thread starts. */
 struct http_client *http_client_new(void);
 void http_client_free(struct http_client *client);
 
@@ -26,5 +36,17 @@ void http_client_free(struct http_client *client);
  * `err` if no whole reply came, or it passed reply->limit. */
 int http_client_send(struct http_client *client, const struct http_call *call, struct buf *reply,
                      struct error *err);
+
+/* The value of the reply's first header of that name, or NULL. */
+const char *http_header(const struct http_details *details, const char *name);
+/* The target of the reply's link with rel="next", as a new string; or NULL. */
+char *http_next_link(const struct http_details *details);
+/* How long Retry-After asks to wait, in seconds or as a date; or 0. */
+int64_t http_retry_after_ms(const struct http_details *details);
+
+/* "scheme://host:port" in lower case, as a new string; NULL unless `url` is http or https. */
+char *http_origin(const char *url);
+/* Resolves `reference` against `url`. Returns a new string if it has the same origin, else NULL. */
+char *http_resolve_within(const char *url, const char *reference);
 
 #endif
