@@ -1,70 +1,50 @@
 /* The report for a pull request or a job summary, with the verdict first. */
-#include <ctype.h>
-#include <string.h>
+#include "common/report/markdown.h"
+
+#include <math.h>
 
 #include "common/report/grid.h"
+#include "common/report/inert.h"
 #include "common/report/remarks.h"
 #include "common/report/report.h"
 #include "common/report/wording.h"
-#include "common/text.h"
 
-/* With more results than this, those that did not move are folded away. */
-enum { OPEN_ROWS_MAX = 20 };
+enum {
+    OPEN_ROWS_MAX = 20, /* with more results than this, those that did not move are folded away */
+    SUMMARY_BYTES = 1000 * 1000, /* GitHub drops a job summary of over 1 MiB */
+    SHORTEST_ROW_BYTES = 24,
+    SHORTEST_TEXT_BYTES = 64,
+    SHORT_HASH = 10,
+};
 
-enum rows { ROWS_ALL, ROWS_NOTABLE, ROWS_QUIET };
+/* One attempt at fitting the report. */
+struct page {
+    struct buf text;
+    const struct markdown_options *options;
+    const struct run *run;
+    struct run shown;  /* borrows from `run` the results and groups that there is room for */
+    size_t text_bytes; /* the most of any one text of the user's */
+};
 
-/* Forges look for mentions and issue numbers after they have read the Markdown, so a backslash does
- * not stop them. A zero-width space does. */
-static void put_text(struct buf *out, const char *text)
+enum rows { ROWS_ALL, ROWS_OPEN, ROWS_FOLDED };
+
+static void put_text(struct page *page, const char *text)
 {
-    struct buf line = {0};
-    wording_line(&line, text);
-    for (size_t i = 0; i < line.size; i++) {
-        const char *at = line.data + i;
-        bool in_word = i && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
-        bool links = (*at == ':' && at[1] && at[1] != ' ') ||
-                     (*at == '.' && i >= 3 && strncasecmp(at - 3, "www", 3) == 0);
-        if (strchr("<>&|", *at)) {
-            buf_puts(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : *at == '&' ? "&amp;" : "\\|");
-            continue;
-        }
-        if (strchr("\\`*[]~$#!", *at) || (*at == '_' && !in_word) || links)
-            buf_putc(out, '\\');
-        buf_putc(out, *at);
-        if (*at == '@' || (strchr("#!", *at) && isdigit((unsigned char)at[1])))
-            buf_puts(out, "&#8203;");
-    }
-    buf_release(&line);
-}
-
-/* The fence is longer than any run of backticks inside it. */
-static void put_block(struct buf *out, const char *text)
-{
-    struct buf clean = {0}, fence = {0};
-    text_append_clean(&clean, text, strlen(text));
-    buf_puts(&fence, "```");
-    for (size_t i = 0, ticks = 0; i < clean.size; i++) {
-        ticks = clean.data[i] == '`' ? ticks + 1 : 0;
-        if (ticks == fence.size)
-            buf_putc(&fence, '`');
-    }
-    buf_printf(out, "\n%s\n%s\n%s\n", fence.data, buf_text(&clean), fence.data);
-    buf_release(&clean);
-    buf_release(&fence);
+    inert_markdown(&page->text, text, page->text_bytes);
 }
 
 /* Takes over the row. */
-static void put_row(struct buf *out, struct grid_row *row, bool as_built, bool stress)
+static void put_row(struct page *page, struct grid_row *row, bool as_built, bool stress)
 {
     for (enum grid_column column = 0; column < GRID_COLUMNS; column++) {
         if (column == GRID_AS_BUILT && !as_built)
             continue;
         const char *mark = stress && column == GRID_VERDICT ? "**" : "";
-        buf_printf(out, "| %s", mark);
-        put_text(out, buf_text(&row->cells[column]));
-        buf_printf(out, "%s ", mark);
+        buf_printf(&page->text, "| %s", mark);
+        put_text(page, buf_text(&row->cells[column]));
+        buf_printf(&page->text, "%s ", mark);
     }
-    buf_puts(out, "|\n");
+    buf_puts(&page->text, "|\n");
     grid_row_release(row);
 }
 
@@ -73,112 +53,256 @@ static bool is_quiet(const struct result *result)
     return result->verdict == VERDICT_UNCHANGED || result->verdict == VERDICT_IDENTICAL;
 }
 
-static void put_grid(struct buf *out, const struct run *run, enum rows rows)
+bool markdown_is_change(const struct result *result)
 {
+    return !is_quiet(result) && result->verdict != VERDICT_INCONCLUSIVE;
+}
+
+static bool is_folded(const struct page *page, const struct result *result)
+{
+    return page->options->brief ? !markdown_is_change(result) : is_quiet(result);
+}
+
+static void put_grid(struct page *page, enum rows rows)
+{
+    const struct run *run = &page->shown;
     bool as_built = grid_shows(run, GRID_AS_BUILT);
     struct grid_row row;
-    buf_putc(out, '\n');
+    buf_putc(&page->text, '\n');
     grid_row_init_titles(&row);
-    put_row(out, &row, as_built, false);
+    put_row(page, &row, as_built, false);
     for (enum grid_column column = 0; column < GRID_COLUMNS; column++)
         if (column != GRID_AS_BUILT || as_built)
-            buf_puts(out, grid_aligns_right(column) ? "|---:" : "|:---");
-    buf_puts(out, "|\n");
+            buf_puts(&page->text, grid_aligns_right(column) ? "|---:" : "|:---");
+    buf_puts(&page->text, "|\n");
     for (size_t i = 0; i < run->result_count; i++) {
         const struct result *result = &run->results[i];
-        if (rows != ROWS_ALL && is_quiet(result) != (rows == ROWS_QUIET))
+        if (rows != ROWS_ALL && is_folded(page, result) != (rows == ROWS_FOLDED))
             continue;
         grid_row_init_result(&row, result);
-        put_row(out, &row, as_built, result->verdict <= VERDICT_REGRESSION);
+        put_row(page, &row, as_built, result->verdict <= VERDICT_REGRESSION);
     }
-    for (size_t i = 0; rows != ROWS_NOTABLE && i < run->group_count; i++) {
+    for (size_t i = 0; rows != ROWS_OPEN && i < run->group_count; i++) {
         grid_row_init_group(&row, &run->groups[i]);
-        put_row(out, &row, as_built, false);
+        put_row(page, &row, as_built, false);
     }
 }
 
-static void put_results(struct buf *out, const struct run *run)
+static void put_results(struct page *page)
 {
-    size_t quiet = 0;
-    for (size_t i = 0; i < run->result_count; i++)
-        quiet += is_quiet(&run->results[i]);
-    if (run->result_count <= OPEN_ROWS_MAX || !quiet) {
-        put_grid(out, run, ROWS_ALL);
+    const struct run *run = &page->shown;
+    size_t folded = 0, undecided = 0;
+    for (size_t i = 0; i < run->result_count; i++) {
+        folded += is_folded(page, &run->results[i]);
+        undecided += is_folded(page, &run->results[i]) && !is_quiet(&run->results[i]);
+    }
+    if (!folded || (!page->options->brief && run->result_count <= OPEN_ROWS_MAX)) {
+        put_grid(page, ROWS_ALL);
         return;
     }
-    if (quiet < run->result_count)
-        put_grid(out, run, ROWS_NOTABLE);
-    buf_printf(out, "\n<details><summary>%zu unchanged or identical</summary>\n", quiet);
-    put_grid(out, run, ROWS_QUIET);
-    buf_puts(out, "\n</details>\n");
+    if (folded < run->result_count)
+        put_grid(page, ROWS_OPEN);
+    buf_puts(&page->text, "\n<details><summary>");
+    if (undecided)
+        buf_printf(&page->text, "%zu inconclusive%s", undecided, undecided < folded ? ", " : "");
+    if (undecided < folded)
+        buf_printf(&page->text, "%zu unchanged or identical", folded - undecided);
+    buf_puts(&page->text, "</summary>\n");
+    put_grid(page, ROWS_FOLDED);
+    buf_puts(&page->text, "\n</details>\n");
 }
 
-static void put_remark(struct buf *out, const char *subject, const char *text)
+static void put_remark(struct page *page, const char *subject, const char *text)
 {
-    buf_puts(out, "\n**");
-    put_text(out, subject);
-    buf_puts(out, *text ? "**: " : "**:");
-    put_text(out, text);
-    buf_putc(out, '\n');
+    buf_puts(&page->text, "\n**");
+    put_text(page, subject);
+    buf_puts(&page->text, *text ? "**: " : "**:");
+    put_text(page, text);
+    buf_putc(&page->text, '\n');
 }
 
-static void put_remarks(struct buf *out, const struct run *run)
+static void put_errors(struct page *page)
 {
-    for (size_t i = 0; i < run->result_count; i++) {
-        if (run->results[i].error) {
-            put_remark(out, run->results[i].name, "");
-            put_block(out, run->results[i].error);
+    for (size_t i = 0; i < page->shown.result_count; i++) {
+        const struct result *result = &page->shown.results[i];
+        if (result->error) {
+            put_remark(page, result->name, "");
+            inert_block(&page->text, result->error, page->text_bytes);
         }
     }
-    struct remarks remarks;
-    remarks_init(&remarks, run);
-    for (size_t i = 0; i < remarks.count; i++)
-        put_remark(out, buf_text(&remarks.items[i].subject), remarks.items[i].text);
-    remarks_release(&remarks);
-    for (size_t i = 0; i < run->notes.count; i++)
-        put_remark(out, "Note", run->notes.items[i]);
 }
 
-static void put_link(struct buf *out, const char *link)
+static void put_remarks(struct page *page)
 {
-    buf_puts(out, "\n[Charts and log](");
-    for (const unsigned char *at = (const unsigned char *)link; *at; at++)
-        buf_printf(out, *at <= ' ' || *at > '~' || strchr("()<>\\", *at) ? "%%%02X" : "%c", *at);
-    buf_puts(out, ")\n");
+    const struct run *run = &page->shown;
+    struct remarks remarks;
+    remarks_init(&remarks, run);
+    for (size_t i = 0; i < remarks.count; i++) {
+        const struct remark *remark = &remarks.items[i];
+        bool all_shown = remark->results > 1 && remark->results == run->result_count &&
+                         run->result_count < page->run->result_count;
+        put_remark(page, all_shown ? "Every result shown" : buf_text(&remark->subject),
+                   remark->text);
+    }
+    remarks_release(&remarks);
+    for (size_t i = 0; i < run->notes.count; i++)
+        put_remark(page, "Note", run->notes.items[i]);
+}
+
+static void put_method(struct page *page)
+{
+    struct strlist method = {0};
+    wording_method(&method, page->run);
+    for (size_t i = 0; i < method.count; i++) {
+        buf_puts(&page->text, i ? "- " : "\n- ");
+        put_text(page, method.items[i]);
+        buf_putc(&page->text, '\n');
+    }
+    strlist_release(&method);
+}
+
+/* The two hashes are the only references that the forge is meant to follow. */
+static void put_side(struct page *page, enum side side)
+{
+    struct buf text = {0};
+    const struct run_side *run_side = &page->run->sides[side];
+    size_t hash_bytes = strspn(run_side->commit, "0123456789abcdef");
+    wording_side(&text, run_side);
+    hash_bytes = hash_bytes < SHORT_HASH ? hash_bytes : SHORT_HASH;
+    buf_printf(&page->text, "- %s: %.*s", side_titles[side], (int)hash_bytes, text.data);
+    put_text(page, text.data + hash_bytes);
+    buf_putc(&page->text, '\n');
+    buf_release(&text);
+}
+
+static void put_heading(struct page *page)
+{
+    const struct markdown_options *options = page->options;
+    struct buf headline = {0};
+    if (options->title)
+        buf_printf(&headline, "%s: ", options->title);
+    report_headline(&headline, page->run);
+    buf_puts(&page->text, "### ");
+    put_text(page, headline.data);
+    buf_puts(&page->text, "\n\n");
+    if (options->lead)
+        buf_printf(&page->text, "%s\n\n", options->lead);
+    put_side(page, SIDE_HEAD);
+    put_side(page, SIDE_BASE);
+    buf_release(&headline);
+}
+
+static void put_page(struct page *page)
+{
+    const struct run *run = page->run;
+    size_t dropped = run->result_count - page->shown.result_count;
+    bool fold_method = page->options->brief && run->result_count;
+    put_heading(page);
+    if (run->error)
+        inert_block(&page->text, run->error, page->text_bytes);
+    if (page->shown.result_count)
+        put_results(page);
+    if (dropped)
+        buf_printf(&page->text, "\nThere is no room here for %zu more result%s.\n", dropped,
+                   dropped == 1 ? "" : "s");
+    put_errors(page);
+    if (fold_method)
+        buf_puts(&page->text, "\n<details><summary>Notes and method</summary>\n");
+    put_remarks(page);
+    put_method(page);
+    if (fold_method)
+        buf_puts(&page->text, "\n</details>\n");
+    /* A command that was cut short would measure something else. */
+    if (run->command && strlen(run->command) <= page->text_bytes) {
+        buf_puts(&page->text, "\nTo repeat it:\n");
+        inert_block(&page->text, run->command, page->text_bytes);
+    }
+    if (page->options->link) {
+        buf_putc(&page->text, '\n');
+        inert_link(&page->text, "Charts and log", page->options->link);
+        buf_putc(&page->text, '\n');
+    }
+}
+
+static int notability(const struct result *result)
+{
+    bool fails = result->verdict == VERDICT_FAILED ||
+                 (result->verdict == VERDICT_REGRESSION && result->gate);
+    return fails ? 3 : markdown_is_change(result) ? 2 : !is_quiet(result);
+}
+
+static int by_notability(const void *left_item, const void *right_item)
+{
+    const struct result *left = left_item, *right = right_item;
+    if (notability(left) != notability(right))
+        return notability(right) - notability(left);
+    if (left->verdict != right->verdict)
+        return (int)left->verdict - (int)right->verdict;
+    double left_size = fmax(fabs(left->change), 0), right_size = fmax(fabs(right->change), 0);
+    if (left_size != right_size)
+        return left_size < right_size ? 1 : -1;
+    return strcmp(left->name, right->name);
+}
+
+static bool fits(struct page *page)
+{
+    buf_truncate(&page->text, 0);
+    put_page(page);
+    return !page->text.overflowed;
+}
+
+static size_t at_most(size_t value, size_t most)
+{
+    return value < most ? value : most;
+}
+
+/* Returns false once there is nothing left to give up. */
+static bool shrink(struct page *page)
+{
+    struct run *shown = &page->shown;
+    size_t rows = at_most(shown->result_count, page->options->most_bytes / SHORTEST_ROW_BYTES);
+    if (page->text_bytes > page->options->most_bytes / 16)
+        page->text_bytes = page->options->most_bytes / 16;
+    else if (shown->group_count > OPEN_ROWS_MAX)
+        shown->group_count = OPEN_ROWS_MAX;
+    else if (shown->notes.count > OPEN_ROWS_MAX)
+        shown->notes.count = OPEN_ROWS_MAX;
+    else if (rows > 1)
+        shown->result_count = rows * 4 / 5;
+    else if (page->text_bytes / 2 >= SHORTEST_TEXT_BYTES)
+        page->text_bytes /= 2;
+    else if (shown->result_count || shown->notes.count)
+        shown->result_count = shown->notes.count = 0;
+    else
+        return false;
+    return true;
+}
+
+void markdown_report(struct buf *out, const struct run *run, const struct markdown_options *options)
+{
+    struct page page = {.text = {.limit = options->most_bytes},
+                        .options = options,
+                        .run = run,
+                        .shown = *run,
+                        .text_bytes = SIZE_MAX};
+    struct result *sorted = NULL;
+    bool done = fits(&page);
+    if (!done) {
+        page.shown.results = sorted = mem_new(run->result_count + 1, sizeof *sorted);
+        for (size_t i = 0; i < run->result_count; i++)
+            sorted[i] = run->results[i];
+        qsort(sorted, run->result_count, sizeof *sorted, by_notability);
+    }
+    while (!done && shrink(&page))
+        done = fits(&page);
+    if (done)
+        buf_append(out, page.text.data, page.text.size);
+    free(sorted);
+    buf_release(&page.text);
 }
 
 void report_markdown(struct buf *out, const struct run *run, const struct report_options *options)
 {
-    struct buf text = {0};
-    report_headline(&text, run);
-    buf_puts(out, "### ");
-    put_text(out, buf_text(&text));
-    buf_puts(out, "\n\n");
-    for (int side = SIDE_HEAD; side >= SIDE_BASE; side--) {
-        buf_truncate(&text, 0);
-        wording_side(&text, &run->sides[side]);
-        buf_printf(out, "- %s: ", side_titles[side]);
-        put_text(out, buf_text(&text));
-        buf_putc(out, '\n');
-    }
-    buf_release(&text);
-    if (run->error)
-        put_block(out, run->error);
-    if (run->result_count)
-        put_results(out, run);
-    put_remarks(out, run);
-    struct strlist method = {0};
-    wording_method(&method, run);
-    for (size_t i = 0; i < method.count; i++) {
-        buf_puts(out, i ? "- " : "\n- ");
-        put_text(out, method.items[i]);
-        buf_putc(out, '\n');
-    }
-    strlist_release(&method);
-    if (run->command) {
-        buf_puts(out, "\nTo repeat it:\n");
-        put_block(out, run->command);
-    }
-    if (options->link)
-        put_link(out, options->link);
+    markdown_report(out, run,
+                    &(struct markdown_options){.link = options->link, .most_bytes = SUMMARY_BYTES});
 }

@@ -226,7 +226,7 @@ TEST(a_users_text_stays_text_in_every_form)
     assert_says(report_table, &run, "=a|b <i>&\"@all `x` *y* #12 http://x.test 2.000 ms");
     assert_says(
         report_markdown, &run,
-        "| =a\\|b &lt;i&gt;&amp;\"@&#8203;all \\`x\\` \\*y\\* \\#&#8203;12 http\\://x.test |");
+        "| =a\\|b &lt;i&gt;&amp;\"@&#8203;all \\`x\\` \\*y\\* \\#&#8203;12 http:&#8203;//x.test |");
     assert_says(report_markdown, &run, " ```` ``` ]]>");
     assert_says(report_csv, &run,
                 " \"'=a|b <i>&\"\"@all `x` *y* #12 http://x.test\",ms,lower,1,2,");
