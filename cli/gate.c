@@ -1,46 +1,21 @@
-#include <inttypes.h>
 #include <math.h>
 
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "cli/rejudge.h"
-#include "cli/remote_run.h"
-
-static int measure(struct remote_run *session, json_t *body, struct run *run, struct error *err)
-{
-    int64_t id = remote_run_ask(session, body, err);
-    return id < 0 ? -1 : remote_run_wait(session, id, run, err);
-}
-
-/* Replaces `run` by one of the same commits that is measured for the threshold `drop`. */
-static int follow_up(struct remote_run *session, double drop, struct run *run, struct error *err)
-{
-    fprintf(stderr, "Run %" PRId64 " cannot decide a drop of %g%%; asking for one that can.\n",
-            run->id, drop);
-    json_t *body = remote_run_body(session);
-    for (int side = 0; side < SIDE_COUNT; side++)
-        json_object_set_new(body, side_names[side], json_string(run->sides[side].commit));
-    json_object_set_new(body, "threshold", json_real(drop));
-    json_object_set_new(body, "parent", json_integer(run->id));
-    run_release(run);
-    return measure(session, body, run, err);
-}
+#include "cli/remote_verdict.h"
 
 static int gate(struct remote_run *session, const char *revision, double drop)
 {
     struct error err;
     if (remote_run_open(session, &err))
         return output_error(&err);
-    struct run run = {0};
     char *head = remote_revision(revision);
     json_t *body = remote_run_body(session);
     json_object_set_new(body, "head", json_text(head));
     free(head);
-    int status = measure(session, body, &run, &err);
-    if (!status && !isnan(drop) && !rejudge(&run, drop))
-        status = follow_up(session, drop, &run, &err);
-    int code = status ? output_error(&err) : remote_run_print(session, &run);
-    run_release(&run);
+    json_t *ids = remote_run_ask(session, body, &err);
+    int code = ids ? remote_verdict_print(session, ids, drop, NULL) : output_error(&err);
+    json_decref(ids);
     return code;
 }
 

@@ -7,7 +7,6 @@
 #include "common/clock.h"
 #include "common/cpus.h"
 #include "common/interrupt.h"
-#include "common/run_json.h"
 #include "common/text.h"
 
 enum { FIRST_POLL_MS = 20, SLOWEST_POLL_MS = 500, POLL_TIMEOUT_MS = 30000 };
@@ -62,19 +61,25 @@ static int64_t time_left_ms(const struct remote_run *session, int64_t most_ms)
     return left_ms < 1 ? 1 : left_ms < most_ms ? left_ms : most_ms;
 }
 
-int64_t remote_run_ask(struct remote_run *session, json_t *body, struct error *err)
+json_t *remote_run_ask(struct remote_run *session, json_t *body, struct error *err)
 {
     struct remote *remote = &session->remote;
     remote->api.timeout_ms = time_left_ms(session, INT64_MAX);
     remote->patience_ms = time_left_ms(session, remote->patience_ms);
     json_t *reply = remote_post(remote, "runs", body, err);
     if (!reply)
-        return -1;
-    int64_t id = json_get_integer(reply, "id");
+        return NULL;
+    json_t *ids = json_incref(json_object_get(reply, "ids"));
+    if (!ids)
+        ids = json_pack("[I]", json_get_integer(reply, "id"));
     json_decref(reply);
     /* The address is right, then, and from now on silence means a restart. */
     remote->patience_ms = INT32_MAX;
-    return id > 0 ? id : error_set(err, ERROR_SYSTEM, "the server's answer names no run");
+    if (json_integer_value(json_array_get(ids, 0)) > 0)
+        return ids;
+    json_decref(ids);
+    error_set(err, ERROR_SYSTEM, "the server's answer names no run");
+    return NULL;
 }
 
 char *remote_run_link(const struct remote_run *session, int64_t id)
@@ -91,6 +96,9 @@ static bool describe(const json_t *reply, struct buf *activity, double *fraction
     *fraction = json_get_figure(progress, "fraction");
     if (!reply)
         buf_puts(activity, "Waiting for the server to come back");
+    else if (json_is_true(json_object_get(reply, "held")))
+        buf_printf(activity, "Waiting for a maintainer's approval: tare approve %lld",
+                   json_get_integer(reply, "id"));
     else if (text_equal(state, run_state_names[RUN_QUEUED]))
         buf_printf(activity, "Queued at place %lld", json_get_integer(reply, "queue_position"));
     else if (text_equal(state, run_state_names[RUN_RUNNING]))
@@ -127,28 +135,18 @@ static json_t *poll_run(struct remote_run *session, const char *path, struct pro
     return NULL;
 }
 
-int remote_run_wait(struct remote_run *session, int64_t id, struct run *run, struct error *err)
+json_t *remote_run_wait(struct remote_run *session, int64_t id, struct error *err)
 {
     struct progress progress = {0};
     char *path = str_format("/api/v1/runs/%" PRId64, id), *link = remote_run_link(session, id);
     fprintf(stderr, "Run %" PRId64 ": %s\n", id, link);
     json_t *reply = poll_run(session, path, &progress, err);
     progress_clear(&progress);
-    int status = reply ? run_from_json(run, reply, err) : -1;
-    if (status && err->kind == ERROR_INPUT)
+    if (!reply && err->kind == ERROR_INPUT)
         err->kind = ERROR_SYSTEM; /* what we asked for was accepted */
-    if (status)
+    if (!reply)
         error_prepend(err, "%s", link);
-    json_decref(reply);
     free(path);
     free(link);
-    return status;
-}
-
-int remote_run_print(const struct remote_run *session, const struct run *run)
-{
-    char *link = remote_run_link(session, run->id);
-    int code = run_output_print(&session->output, run, link);
-    free(link);
-    return code;
+    return reply;
 }

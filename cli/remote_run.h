@@ -22,14 +22,13 @@ int remote_run_open(struct remote_run *session, struct error *err);
 
 /* A new request with what the shared flags say. */
 json_t *remote_run_body(const struct remote_run *session);
-/* Drops the caller's reference to `body`. Returns the run's id, or -1. */
-int64_t remote_run_ask(struct remote_run *session, json_t *body, struct error *err);
-/* Shows progress until the run has finished, through any restart of the server, and fills the
- * zeroed `run`, which the caller releases either way. */
-int remote_run_wait(struct remote_run *session, int64_t id, struct run *run, struct error *err);
+/* Drops the caller's reference to `body`. Returns a new array with the id of each machine class's
+ * run, or NULL. */
+json_t *remote_run_ask(struct remote_run *session, json_t *body, struct error *err);
+/* Shows progress until the run has finished, through any restart of the server. Returns it as a new
+ * object, or NULL. */
+json_t *remote_run_wait(struct remote_run *session, int64_t id, struct error *err);
 /* The run's page; the caller frees it. */
 char *remote_run_link(const struct remote_run *session, int64_t id);
-/* Returns the exit code. */
-int remote_run_print(const struct remote_run *session, const struct run *run);
 
 #endif

@@ -71,6 +71,8 @@ static void render(struct buf *out, enum form form, const struct run_output *out
         return;
     }
     json_t *object = run_to_json(run, output->samples);
+    if (output->more)
+        json_object_update_missing(object, output->more);
     if (options->link)
         json_object_set_new(object, "url", json_text(options->link));
     json_append(out, object, !output->samples);

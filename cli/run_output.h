@@ -4,12 +4,14 @@
 #define TARE_CLI_RUN_OUTPUT_H
 
 #include "cli/args.h"
+#include "common/json.h"
 #include "common/run.h"
 
 struct run_output {
     bool json, markdown, csv, junit, strict;
     bool samples;         /* the JSON has the raw samples too */
     struct strlist files; /* --report: more copies, in the form that each name's ending says */
+    json_t *more;         /* members for the JSON beyond the run's own, or NULL */
     struct flag flags[7]; /* for a command's usage */
 };
 

@@ -2,8 +2,9 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "cli/remote_run.h"
+#include "cli/remote_verdict.h"
 #include "cli/uploads.h"
+#include "common/interrupt.h"
 
 struct submission {
     struct remote_run session;
@@ -13,7 +14,7 @@ struct submission {
     bool each, no_wait;
     json_t *common; /* what all of its requests say */
     json_t *patches;
-    json_t *runs; /* [{"id", "title", "url"}], as they are queued */
+    json_t *runs; /* [{"id", "ids", "title", "url"}], as they are queued */
 };
 
 static json_t *title_of(const struct submission *submission, size_t first, size_t end)
@@ -45,12 +46,13 @@ static int queue_run(struct submission *submission, size_t first, size_t end, st
     json_object_set_new(body, "both", both);
     json_object_set_new(body, "patches", patches);
     json_object_set(body, "title", title);
-    int64_t id = remote_run_ask(&submission->session, body, err);
+    json_t *ids = remote_run_ask(&submission->session, body, err);
+    json_int_t id = json_integer_value(json_array_get(ids, 0));
     char *link = remote_run_link(&submission->session, id);
-    json_array_append_new(submission->runs, json_pack("{sI so so}", "id", (json_int_t)id, "title",
+    json_array_append_new(submission->runs, json_pack("{sI so? so so}", "id", id, "ids", ids, "title",
                                                       title, "url", json_text(link)));
     free(link);
-    return id < 0 ? -1 : 0;
+    return id ? 0 : -1;
 }
 
 static int queue_runs(struct submission *submission, struct error *err)
@@ -96,18 +98,14 @@ static int print_verdicts(struct submission *submission)
 {
     struct remote_run *session = &submission->session;
     int code = EXIT_PASSED;
-    for (size_t i = 0; i < json_array_size(submission->runs); i++) {
+    for (size_t i = 0; i < json_array_size(submission->runs) && !interrupt_signal(); i++) {
         const json_t *entry = json_array_get(submission->runs, i);
-        struct run run = {0};
-        struct error err;
-        int status = remote_run_wait(session, json_get_integer(entry, "id"), &run, &err);
-        if (!status && submission->each && !session->output.json)
-            printf("%s%s\n\n", i ? "\n" : "", json_get_text(entry, "title"));
-        if (!status)
-            code = exit_code_worse(code, remote_run_print(session, &run));
-        run_release(&run);
-        if (status)
-            return output_error(&err);
+        char *heading = submission->each && !session->output.json
+                            ? str_format("%s%s\n\n", i ? "\n" : "", json_get_text(entry, "title"))
+                            : NULL;
+        code = exit_code_worse(
+            code, remote_verdict_print(session, json_object_get(entry, "ids"), NAN, heading));
+        free(heading);
     }
     return code;
 }
