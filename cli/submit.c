@@ -49,8 +49,8 @@ static int queue_run(struct submission *submission, size_t first, size_t end, st
     json_t *ids = remote_run_ask(&submission->session, body, err);
     json_int_t id = json_integer_value(json_array_get(ids, 0));
     char *link = remote_run_link(&submission->session, id);
-    json_array_append_new(submission->runs, json_pack("{sI so? so so}", "id", id, "ids", ids, "title",
-                                                      title, "url", json_text(link)));
+    json_array_append_new(submission->runs, json_pack("{sI so? so so}", "id", id, "ids", ids,
+                                                      "title", title, "url", json_text(link)));
     free(link);
     return id ? 0 : -1;
 }

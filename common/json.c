@@ -5,6 +5,8 @@
 
 #include "common/text.h"
 
+#define PARSED_LIMIT (1024 * MIB)
+
 json_t *json_text(const char *text)
 {
     if (!text)
@@ -45,8 +47,26 @@ long long json_get_integer(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+int json_check_cost(const char *name, const char *bytes, size_t size, struct error *err)
+{
+    /* About what Jansson allocates for what each of these brings. */
+    static const unsigned char cost_bytes[256] = {
+        ['{'] = 230, ['['] = 130, [':'] = 120, [','] = 50};
+    size_t total = size;
+    for (size_t i = 0; i < size && total <= PARSED_LIMIT; i++)
+        total += cost_bytes[(unsigned char)bytes[i]];
+    if (total > PARSED_LIMIT)
+        return error_set(err, ERROR_INPUT,
+                         "%s has so many values that reading it would pass the limit of %zu MiB of "
+                         "memory; send it in parts",
+                         name, PARSED_LIMIT / MIB);
+    return 0;
+}
+
 json_t *json_parse(const char *name, const char *bytes, size_t size, struct error *err)
 {
+    if (json_check_cost(name, bytes, size, err))
+        return NULL;
     size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t problem;
     json_t *value = json_loadb(size ? bytes + mark : "", size - mark, 0, &problem);

@@ -17,6 +17,8 @@ const char *json_get_text(const json_t *object, const char *key);
 double json_get_figure(const json_t *object, const char *key);
 long long json_get_integer(const json_t *object, const char *key);
 
+/* Refuses text whose values, such as millions of "{}", would exhaust memory once parsed. */
+int json_check_cost(const char *name, const char *bytes, size_t size, struct error *err);
 /* Returns a new value, or NULL with an ERROR_INPUT that gives `name` and the line. A byte-order
  * mark is skipped. */
 json_t *json_parse(const char *name, const char *bytes, size_t size, struct error *err);

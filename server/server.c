@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/resource.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "common/clock.h"
@@ -15,7 +15,7 @@
 #include "server/queue/recovery.h"
 #include "server/runner_child.h"
 
-enum { TICK_MS = 250, WANTED_FILES = 8192 };
+enum { TICK_MS = 250 };
 
 struct server {
     struct server_options options;
@@ -61,7 +61,7 @@ static int open_api(struct server *server, struct error *err)
     if (!(api->admitting_store = store_new(api->data_dir, false, err)))
         return -1;
     for (int lane = 0; lane < LANE_COUNT; lane++)
-        for (int thread = 0; thread < HTTPD_LANE_THREADS; thread++)
+        for (size_t thread = 0; thread < httpd_lane_threads(lane); thread++)
             if (!(api->stores[lane][thread] = store_new(api->data_dir, false, err)))
                 return -1;
     if (recover_embedded(server->store, api->live, false, err))
@@ -71,13 +71,12 @@ static int open_api(struct server *server, struct error *err)
     return api->chores ? 0 : -1;
 }
 
-static void allow_many_connections(void)
+/* By default each thread keeps its own free memory, and one large request raises how much. */
+static void keep_memory_small(void)
 {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < WANTED_FILES) {
-        files.rlim_cur = files.rlim_max < WANTED_FILES ? files.rlim_max : WANTED_FILES;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
+    mallopt(M_ARENA_MAX, 2);
+    mallopt(M_MMAP_THRESHOLD, (int)MIB);
+    mallopt(M_TRIM_THRESHOLD, 2 * (int)MIB);
 }
 
 static int start(struct server *server, struct error *err)
@@ -86,7 +85,7 @@ static int start(struct server *server, struct error *err)
     cpus_allowed(&server->child.cpus);
     if (!server->options.no_runner)
         cpus_keep_off(&server->child.cpus, 1);
-    allow_many_connections();
+    keep_memory_small();
     int listen_fd = listener_open(server->options.listen, server->url, err);
     if (listen_fd < 0)
         return -1;

@@ -95,6 +95,7 @@ void router_admit(void *api, struct request *request)
     const struct route *route = prepare(&call);
     if (route) {
         request->lane = route->lane;
+        request->vouched = needs_token(route);
         request->body.limit = route->body_limit;
     }
     if (route && route->handle == get_health)

@@ -53,6 +53,7 @@ void get_runs(struct call *call)
     struct run_query query = {.project_id = call->project.id,
                               .branch = httpd_parameter(call->request, "branch"),
                               .head = httpd_parameter(call->request, "head")};
+    query.finished = text_equal(httpd_parameter(call->request, "state"), "finished");
     if (role_allows(call->grant.role, ROLE_READ)) {
         query.all_private = !call->grant.project_id;
         query.private_project_id = call->grant.project_id;
@@ -62,7 +63,8 @@ void get_runs(struct call *call)
         !call_number(call, "limit", LARGEST_PAGE, &page) ||
         !call_number(call, "before", INT64_MAX, &query.before_id) ||
         !call_number(call, "parent", INT64_MAX, &query.parent_id) ||
-        !read_word(call, "state", run_state_names, RUN_STATE_COUNT, &query.state) ||
+        (!query.finished &&
+         !read_word(call, "state", run_state_names, RUN_STATE_COUNT, &query.state)) ||
         !read_word(call, "verdict", verdict_names, VERDICT_COUNT, &query.verdict))
         return;
     query.limit = page + 1;

@@ -1,6 +1,7 @@
 #include "server/http/httpd.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <microhttpd.h>
 #include <poll.h>
 #include <pthread.h>
@@ -9,16 +10,23 @@
 #include "common/clock.h"
 #include "common/text.h"
 #include "server/http/crew.h"
+#include "server/http/roster.h"
 
-enum { CONNECTION_LIMIT = 4000, IDLE_TIMEOUT_S = 60, LINGER_MS = 2000 };
+enum { IDLE_TIMEOUT_S = 60, LINGER_MS = 2000 };
 
-#define ALL_BODIES_LIMIT (256 * MIB)
-#define SMALL_BODY (64 * KIB) /* always taken, so that large bodies cannot crowd out webhooks */
+/* What may be held at once by bodies on their way in, and by replies on their way out. Senders
+ * without a token get half, and what is small always passes, so that no crowd keeps out a runner
+ * or a webhook. */
+#define HELD_LIMIT (256 * MIB)
+#define SMALL_BODY (64 * KIB)
+#define LARGE_BODY MIB
 
 struct httpd {
     struct MHD_Daemon *daemon;
     struct httpd_handlers handlers;
-    size_t body_bytes;    /* held by all requests; only the connections' thread counts it */
+    /* Only the connections' thread uses these. */
+    size_t body_bytes, reply_bytes;
+    struct roster roster;
     pthread_mutex_t lock; /* guards `stopping`, and so the crews */
     bool stopping;
     struct crew *lanes[LANE_COUNT], *lingering;
@@ -29,7 +37,8 @@ struct exchange {
     struct request request;
     struct httpd *httpd;
     struct MHD_Connection *connection;
-    size_t body_bytes;
+    struct visitor *visitor;
+    size_t body_bytes, reply_bytes;
     bool cut_short; /* refused before its body was read */
 };
 
@@ -71,13 +80,19 @@ void httpd_form_decode(struct buf *out, const char *text)
 static enum MHD_Result send_reply(struct exchange *exchange)
 {
     static const char *const always[][2] = {
-        {"Content-Security-Policy", "default-src 'self'; img-src 'self' data:; object-src 'none'; "
-                                    "base-uri 'self'; form-action 'self'; frame-ancestors 'none'"},
+        {"Content-Security-Policy",
+         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src "
+         "'self'; base-uri 'self'; form-action 'none'; frame-ancestors 'none'; "
+         "require-trusted-types-for 'script'"},
         {"X-Content-Type-Options", "nosniff"},
         {"Referrer-Policy", "same-origin"},
-        {"Cache-Control", "no-cache"},
+        {"Cache-Control", "private, no-cache"},
     };
     struct reply *reply = &exchange->request.reply;
+    if (reply->body.size > SMALL_BODY && exchange->httpd->reply_bytes > HELD_LIMIT)
+        reply_error(&exchange->request, 503, "too many large replies at once; try again");
+    exchange->httpd->reply_bytes += reply->body.size - exchange->reply_bytes;
+    exchange->reply_bytes = reply->body.size;
     struct MHD_Response *response =
         MHD_create_response_from_buffer(reply->body.size, reply->body.data, MHD_RESPMEM_PERSISTENT);
     if (!response)
@@ -130,7 +145,8 @@ static void take_piece(struct exchange *exchange, const char *bytes, size_t size
     exchange->httpd->body_bytes += size;
     if (request->body.overflowed)
         refuse_size(request);
-    else if (exchange->body_bytes > SMALL_BODY && exchange->httpd->body_bytes > ALL_BODIES_LIMIT)
+    else if (exchange->body_bytes > SMALL_BODY &&
+             exchange->httpd->body_bytes > (request->vouched ? HELD_LIMIT : HELD_LIMIT / 2))
         reply_error(request, 503, "too many large requests at once; try again");
     if (request->reply.status)
         drop_body(exchange);
@@ -139,11 +155,15 @@ static void take_piece(struct exchange *exchange, const char *bytes, size_t size
 static bool hand_to_lane(struct exchange *exchange)
 {
     struct httpd *httpd = exchange->httpd;
+    struct request *request = &exchange->request;
+    if (request->body.size > LARGE_BODY)
+        request->lane = request->lane == LANE_GIT ? LANE_LARGE_GIT : LANE_LARGE;
+    exchange->visitor->served = true;
     pthread_mutex_lock(&httpd->lock);
     bool open = !httpd->stopping;
     if (open) {
         MHD_suspend_connection(exchange->connection);
-        crew_add(httpd->lanes[exchange->request.lane], &exchange->task);
+        crew_add(httpd->lanes[request->lane], &exchange->task);
     }
     pthread_mutex_unlock(&httpd->lock);
     return open;
@@ -154,6 +174,8 @@ static void answer_in_lane(struct task *task, size_t thread)
     struct exchange *exchange = (struct exchange *)task;
     const struct httpd_handlers *handlers = &exchange->httpd->handlers;
     handlers->answer(handlers->context, &exchange->request, thread);
+    if (exchange->request.body.size + exchange->request.reply.body.size > 4 * LARGE_BODY)
+        malloc_trim(0);
     MHD_resume_connection(exchange->connection);
 }
 
@@ -166,7 +188,11 @@ static enum MHD_Result on_request(void *httpd, struct MHD_Connection *connection
     if (!exchange) {
         exchange = *slot = mem_new(1, sizeof *exchange);
         *exchange = (struct exchange){
-            .request = {.method = method, .path = path}, .httpd = httpd, .connection = connection};
+            .request = {.method = method, .path = path},
+            .httpd = httpd,
+            .connection = connection,
+            .visitor = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+                           ->socket_context};
         return take_headers(exchange);
     }
     if (*piece_size) {
@@ -180,6 +206,8 @@ static enum MHD_Result on_request(void *httpd, struct MHD_Connection *connection
         reply_failure(&exchange->request, 503, &(struct error){.kind = ERROR_INTERRUPTED});
     }
     drop_body(exchange);
+    exchange->visitor->served = false;
+    roster_renew(&exchange->httpd->roster, exchange->visitor);
     return send_reply(exchange);
 }
 
@@ -221,23 +249,43 @@ static void on_completed(void *httpd, struct MHD_Connection *connection, void **
     if (exchange->cut_short && why == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         keep_open_a_moment(httpd, connection);
     drop_body(exchange);
+    exchange->httpd->reply_bytes -= exchange->reply_bytes;
     reply_release(&exchange->request.reply);
     free(exchange);
     *slot = NULL;
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **visitor,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    struct httpd *httpd = context;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED)
+        roster_remove(&httpd->roster, *visitor);
+    else
+        *visitor = roster_add(
+            &httpd->roster,
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+}
+
+size_t httpd_lane_threads(enum lane lane)
+{
+    return lane == LANE_LARGE || lane == LANE_LARGE_GIT ? 1 : HTTPD_LANE_THREADS;
 }
 
 struct httpd *httpd_new(int listen_fd, const struct httpd_handlers *handlers, struct error *err)
 {
     struct httpd *httpd = mem_new(1, sizeof *httpd);
     httpd->handlers = *handlers;
+    roster_init(&httpd->roster);
     pthread_mutex_init(&httpd->lock, NULL);
     for (int lane = 0; lane < LANE_COUNT; lane++)
-        httpd->lanes[lane] = crew_new(HTTPD_LANE_THREADS, answer_in_lane);
+        httpd->lanes[lane] = crew_new(httpd_lane_threads(lane), answer_in_lane);
     httpd->lingering = crew_new(1, drain_and_close);
     httpd->daemon = MHD_start_daemon(
         MHD_USE_AUTO_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, httpd,
         MHD_OPTION_LISTEN_SOCKET, listen_fd, MHD_OPTION_NOTIFY_COMPLETED, on_completed, httpd,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)CONNECTION_LIMIT, MHD_OPTION_CONNECTION_TIMEOUT,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, httpd, MHD_OPTION_CONNECTION_LIMIT,
+        (unsigned)(httpd->roster.limit + ROSTER_SLACK), MHD_OPTION_CONNECTION_TIMEOUT,
         (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_END);
     if (httpd->daemon)
         return httpd;

@@ -5,11 +5,13 @@
 
 #include "server/http/request.h"
 
-#define HTTPD_LANE_THREADS 3
+#define HTTPD_LANE_THREADS 3 /* at most */
+
+size_t httpd_lane_threads(enum lane lane);
 
 struct httpd_handlers {
     /* On the connections' thread, once the headers are in, so it must be quick. It either makes the
-     * reply, or sets the request's lane and body.limit. */
+     * reply, or sets the request's lane, vouched and body.limit. */
     void (*admit)(void *context, struct request *request);
     /* On that lane's `thread`, with the whole body. Makes the reply. */
     void (*answer)(void *context, struct request *request, size_t thread);

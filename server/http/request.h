@@ -4,8 +4,9 @@
 
 #include "common/json.h"
 
-/* Requests wait only for others of their lane, so a slow clone or disk holds up no page. */
-enum lane { LANE_READ, LANE_WRITE, LANE_GIT, LANE_COUNT };
+/* Requests wait only for others of their lane, so a slow clone or disk holds up no page. A large
+ * body takes many times its size once parsed, so it is moved to a lane that has one thread. */
+enum lane { LANE_READ, LANE_WRITE, LANE_GIT, LANE_LARGE, LANE_LARGE_GIT, LANE_COUNT };
 
 struct reply {
     int status; /* 0 until it is made */
@@ -21,6 +22,7 @@ struct request {
     const char *method, *path;
     struct buf body;
     enum lane lane;
+    bool vouched; /* its headers had a valid token */
     struct reply reply;
 };
 

@@ -96,7 +96,7 @@ int64_t run_project_id(struct store *store, int64_t id)
     "  JOIN request_runs ON request_id = q.id WHERE q.number = ?9))"                               \
     " AND (?1 OR ?10 OR project_id IS ?11 OR project_id NOT IN"                                    \
     "  (SELECT project_id FROM settings WHERE key = 'private' AND value = 'yes'))"                 \
-    " ORDER BY id DESC LIMIT ?12"
+    " AND (NOT ?13 OR finished_ms IS NOT NULL) ORDER BY id DESC LIMIT ?12"
 
 int64_t *runs_find(struct store *store, const struct run_query *query, size_t *count)
 {
@@ -107,7 +107,7 @@ int64_t *runs_find(struct store *store, const struct run_query *query, size_t *c
         VALUES(ID(query->project_id), ID(query->before_id), ID(query->parent_id),
                TEXT(query->state), TEXT(query->verdict), TEXT(query->branch), TEXT(query->origin),
                TEXT(query->head), ID(query->request), INTEGER(query->all_private),
-               ID(query->private_project_id), INTEGER(query->limit)));
+               ID(query->private_project_id), INTEGER(query->limit), INTEGER(query->finished)));
     while (rows_next(&rows))
         *MEM_PUSH(ids, *count) = rows_integer(&rows);
     return ids;

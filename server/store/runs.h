@@ -21,6 +21,7 @@ struct run_record {
 struct run_query {
     int64_t project_id, before_id, parent_id;
     const char *state, *verdict, *branch, *origin, *head;
+    bool finished;
     int64_t request; /* a pull request's number */
     int64_t limit;
     bool all_private;           /* without a project_id: private projects are listed too */

@@ -38,7 +38,7 @@ test("a run is shown live, finishes once and keeps its samples and log", async (
   assert.deepEqual(await server.run(1), run);
   assert.equal((await server.get("/api/v1/runs/1/log")).text, "all of it\n");
   assert.equal((await server.get(project.path)).json.latest.id, 1);
-  assert.deepEqual((await project.post("runs", { head })).json, { id: 1, joined: true });
+  assert.deepEqual((await project.post("runs", { head })).json, { id: 1, joined: true, ids: [1], held: false });
   assert.equal((await project.post("runs", { head, again: true })).json.id, 2);
 });
 
@@ -122,7 +122,7 @@ test("a bad request gets its cause and the fitting status", async (t) => {
     "/schema.sql": 404,
     "/api/v1/leases": 405,
     "/api/v1/runs?limit=501": 400,
-    "/api/v1/runs?state=finished": 400,
+    "/api/v1/runs?state=over": 400,
     [`${project.path}/history`]: 400,
   };
   for (const [path, status] of Object.entries(paths)) {
@@ -162,7 +162,7 @@ test("every view's URL gives the page, with a base that leads to the root", asyn
     const page = await server.get(path);
     const base = /<base href="([^"]*)"/.exec(page.text)[1];
     assert.equal(new URL(base, `http://proxy/tare${path}`).href, "http://proxy/tare/");
-    assert.match(page.headers.get("content-security-policy"), /default-src 'self'/);
+    assert.match(page.headers.get("content-security-policy"), /default-src 'none'; script-src 'self';/);
     const headers = { "If-None-Match": page.headers.get("etag") };
     assert.equal((await server.request(path, { headers })).status, 304);
   }

@@ -8,7 +8,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("../../..", import.meta.url));
-export const binary = path.join(root, "build/tare");
+/** TARE_TEST_BINARY names another build, such as one under a sanitizer. */
+export const binary = path.resolve(root, process.env.TARE_TEST_BINARY ?? "build/tare");
 
 /** Polls until `probe` gives something truthy, and returns that. */
 export async function until(what, probe, timeoutMs = 60_000) {
@@ -75,10 +76,14 @@ export class Workspace {
     return this.path(name);
   }
 
-  /** Starts tare. `output` grows as it prints; `done` gives {code, signal, stdout, stderr}. */
-  start(args, { cwd = this.dir, env = {} } = {}) {
+  /**
+   * Starts tare, after the words of `through` if there are any. `output` grows as it prints; `done`
+   * gives {code, signal, stdout, stderr}.
+   */
+  start(args, { cwd = this.dir, env = {}, through = [] } = {}) {
     const stdio = ["ignore", "pipe", "pipe"];
-    const child = spawn(binary, args, { cwd, env: { ...this.env, ...env }, stdio });
+    const [program, ...words] = [...through, binary, ...args];
+    const child = spawn(program, words, { cwd, env: { ...this.env, ...env }, stdio });
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) {
       child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
