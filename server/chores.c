@@ -26,7 +26,6 @@ struct chores {
     struct hand {
         struct chore chore;
         chore_step *step;
-        struct chores *all;
         pthread_t thread;
         int wake_fd;
     } hands[COUNT_OF(steps)];
@@ -50,7 +49,7 @@ static void rest(const struct hand *hand, int64_t wait_ms)
     int most_ms = wait_ms < LONGEST_WAIT_MS ? (int)wait_ms : LONGEST_WAIT_MS;
     if (most_ms <= 0 || poll(&(struct pollfd){hand->wake_fd, POLLIN, 0}, 1, most_ms) <= 0)
         return;
-    if (!hand->all->stopping)
+    if (!hand->chore.all->stopping)
         clock_sleep_ms(GATHER_MS);
     eventfd_read(hand->wake_fd, &count);
 }
@@ -59,14 +58,14 @@ static void *work(void *context)
 {
     struct hand *hand = context;
     struct store *store = hand->chore.store;
-    while (!hand->all->stopping && !interrupt_signal()) {
+    while (!hand->chore.all->stopping && !interrupt_signal()) {
         int64_t changes = store_changes(store), wait_ms = hand->step(&hand->chore);
         struct error err;
         if (store_check(store, &err)) {
             log_event("%s", err.message);
             wait_ms = AFTER_FAILURE_MS;
         } else if (store_changes(store) != changes) {
-            wake_all_but(hand->all, hand);
+            wake_all_but(hand->chore.all, hand);
         }
         rest(hand, wait_ms);
     }
@@ -81,8 +80,9 @@ struct chores *chores_new(const struct chore *shared, struct error *err)
     bool ready = true;
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         struct hand *hand = &chores->hands[i];
-        *hand = (struct hand){
-            .chore = *shared, .step = steps[i], .all = chores, .wake_fd = eventfd(0, EFD_CLOEXEC)};
+        *hand =
+            (struct hand){.chore = *shared, .step = steps[i], .wake_fd = eventfd(0, EFD_CLOEXEC)};
+        hand->chore.all = chores;
         if (hand->wake_fd < 0)
             abort();
         hand->chore.store = ready ? store_new(shared->options->data_dir, false, err) : NULL;

@@ -11,6 +11,7 @@ struct chore {
     const char *url;                      /* where the server listens */
     struct store *store;
     struct live *live;
+    struct chores *all; /* to wake, for a chore that writes on further threads */
     /* The chore's own, NULL at first. If it sets `release`, that is called when the server stops.
      */
     void *state;

@@ -55,8 +55,8 @@ void project_names(struct store *store, struct strlist *names)
 void project_update(struct store *store, const struct project *project)
 {
     sql_run(store,
-            "UPDATE projects SET branch = ?2, error = ?3"
-            " WHERE id = ?1 AND (branch IS NOT ?2 OR error IS NOT ?3)",
+            "UPDATE projects SET branch = coalesce(branch, ?2), error = ?3"
+            " WHERE id = ?1 AND (branch IS NOT coalesce(branch, ?2) OR error IS NOT ?3)",
             VALUES(ID(project->id), TEXT(project->branch), TEXT(project->error)));
 }
 

@@ -24,7 +24,7 @@ void project_insert(struct store *store, struct project *project);
 bool project_find(struct store *store, const char *name, struct project *project);
 bool project_read(struct store *store, int64_t id, struct project *project);
 void project_names(struct store *store, struct strlist *names);
-/* Stores `branch` and `error`. */
+/* Stores `error`, and `branch` unless the project has one by now. */
 void project_update(struct store *store, const struct project *project);
 /* Replaces what is not NULL or 0. */
 void project_change(struct store *store, int64_t id, const char *repo, const char *branch,
