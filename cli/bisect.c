@@ -1,8 +1,96 @@
+/* `tare bisect`: which commits between two made the later one slower. */
+#include "cli/bisect_output.h"
 #include "cli/commands.h"
+#include "cli/local.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "common/file.h"
+
+static int search(const struct local *local, struct bisection *bisection, struct error *err)
+{
+    struct progress progress = {0};
+    struct runlog log = {0};
+    struct compare_request request = local->request;
+    request.progress = progress_show;
+    request.progress_context = &progress;
+    int status = bisection_run(bisection, &request, &log, err);
+    progress_clear(&progress);
+    if (local->log_file) {
+        struct error log_err;
+        struct buf text = {0};
+        runlog_text(&log, &text);
+        /* A finished search is worth more than its log. */
+        if (file_write(local->log_file, text.data, text.size, 0644, &log_err))
+            output_error(&log_err);
+        buf_release(&text);
+    }
+    runlog_release(&log);
+    return status;
+}
+
+static int exit_code_of(const struct bisection *bisection, bool strict)
+{
+    switch (bisection_verdict(bisection)) {
+    case VERDICT_FAILED:
+        return run_exit_code(&bisection->runs[0], strict);
+    case VERDICT_REGRESSION:
+        return EXIT_REGRESSION;
+    case VERDICT_INCONCLUSIVE:
+        return strict ? EXIT_UNDECIDED : EXIT_PASSED;
+    default:
+        return EXIT_PASSED;
+    }
+}
+
+static int print(const struct bisection *bisection, bool json, bool strict)
+{
+    struct buf text = {0};
+    const struct run *ends = &bisection->runs[0];
+    if (ends->error) {
+        struct error err;
+        error_set(&err, ERROR_SYSTEM, "cannot compare GOOD (as master) with BAD (as patched): %s",
+                  ends->error);
+        output_error(&err);
+    }
+    if (json)
+        bisect_output_json(&text, bisection);
+    else if (!ends->error)
+        bisect_output_text(&text, bisection);
+    return output_text(&text, exit_code_of(bisection, strict));
+}
 
 int bisect_main(int argc, char **argv)
 {
-    (void)argc;
-    (void)argv;
-    return 2;
+    struct local local;
+    local_init(&local);
+    bool json = false, strict = false;
+    const struct flag flags[] = {
+        {"--pairs", "N", FLAG_NUMBER, &local.pairs, "exactly N pairs in each comparison"},
+        {"--strict", NULL, FLAG_SWITCH, &strict,
+         "exit with 4 if it is unknown whether BAD is worse"},
+        {"--json", NULL, FLAG_SWITCH, &json, "print the culprits and the comparisons as JSON"},
+        {0}};
+    const struct usage usage = {
+        "bisect GOOD BAD [options]",
+        "Finds the commits after GOOD that made BAD worse, and confirms each against its parent.\n"
+        "It skips commits that do not build, and names a range where it cannot be sure. Exits\n"
+        "with 1 if there is a loss, and with 0 if there is none.",
+        2,
+        2,
+        {local.choosing_flags, local.judging_flags, flags}};
+    struct error err;
+    struct strlist words = {0};
+    struct bisection bisection = {0};
+    int code = args_parse(&usage, argc, argv, &words);
+    if (code == ARGS_GO_ON) {
+        local.request.base = words.items[0];
+        local.request.head = words.items[1];
+        code = local_prepare(&local, &err) || search(&local, &bisection, &err)
+                   ? output_error(&err)
+                   : print(&bisection, json, strict);
+    }
+    bisection_release(&bisection);
+    strlist_release(&words);
+    local_release(&local);
+    return code;
 }

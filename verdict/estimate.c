@@ -48,7 +48,7 @@ static int by_place(const void *left, const void *right)
 double median_of(double *values, size_t count)
 {
     qsort(values, count, sizeof *values, by_value);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+    return count % 2 ? values[count / 2] : values[count / 2 - 1] / 2 + values[count / 2] / 2;
 }
 
 /* A robust standard deviation. Overwrites `values`. */

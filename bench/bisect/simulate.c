@@ -6,6 +6,7 @@
 #include "tests/unit/support/suspects.h"
 
 #define TYPICAL_ERROR 0.6 /* percent: where a run stops at a threshold of 2% */
+#define MOST_OF 0.75      /* of many small losses, a range must hold this share */
 
 struct scene {
     const char *name;
@@ -30,7 +31,7 @@ static const struct scene scenes[] = {
     {"0.7% ten times in a row", 0.007, 10, true, .error = TYPICAL_ERROR},
 };
 
-enum grade { GRADE_PINNED, GRADE_RANGE, GRADE_MISSED, GRADE_WRONG, GRADE_COUNT };
+enum grade { GRADE_PINNED, GRADE_RANGE, GRADE_UNDECIDED, GRADE_MISSED, GRADE_WRONG, GRADE_COUNT };
 
 static void plant(struct suspects *suspects, const struct scene *scene, struct random *random)
 {
@@ -56,7 +57,9 @@ static enum grade grade(const struct suspects *suspects, int steps, const struct
             return GRADE_WRONG;
         all_pinned &= step->findings[i].kind == BISECT_CULPRIT;
     }
-    if (named < steps || step->state == BISECT_UNDECIDED)
+    if (step->state == BISECT_UNDECIDED)
+        return GRADE_UNDECIDED;
+    if (named < MOST_OF * steps)
         return GRADE_MISSED;
     return all_pinned ? GRADE_PINNED : GRADE_RANGE;
 }
@@ -87,8 +90,8 @@ int main(int argc, char **argv)
         return 2;
     }
     uint64_t seed = strtoull(argv[2], NULL, 10);
-    puts("| loss | right | in a range | missed | wrongly named | comparisons |\n"
-         "|---|---|---|---|---|---|");
+    puts("| loss | right | in a range | undecided | missed | wrongly named | comparisons |\n"
+         "|---|---|---|---|---|---|---|");
     for (size_t i = 0; i < COUNT_OF(scenes); i++)
         report(&scenes[i], NULL, tries, random_derive(seed, i));
     for (size_t i = 0; i < model_count; i++)

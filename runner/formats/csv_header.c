@@ -132,7 +132,7 @@ static void read_titles(struct csv_header *header, const char *line, char delimi
     strlist_release(&row.cells);
 }
 
-bool csv_header_read(struct csv_header *header, const char *line)
+void csv_header_split(struct csv_header *header, const char *line)
 {
     char delimiter = ',';
     size_t most = 0;
@@ -146,6 +146,11 @@ bool csv_header_read(struct csv_header *header, const char *line)
         }
     }
     read_titles(header, line, delimiter);
+}
+
+bool csv_header_read(struct csv_header *header, const char *line)
+{
+    csv_header_split(header, line);
     /* Noise too can end in a unit, so a header needs some title that we know, or nothing else. */
     bool known =
         !header->labels_name || (header->count > 1 && header->value_count == header->count);

@@ -37,6 +37,8 @@ struct csv_header {
     const char *repeated; /* a label that two columns share, so that neither can be trusted */
 };
 
+/* Fills `header` from any line. */
+void csv_header_split(struct csv_header *header, const char *line);
 /* Fills `header` and returns true if `line` has titles of which one is that of a value. */
 bool csv_header_read(struct csv_header *header, const char *line);
 void csv_header_release(struct csv_header *header);

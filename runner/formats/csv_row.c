@@ -11,6 +11,7 @@ static const char *take_quoted(struct csv_row *row, const char *at, struct buf *
         buf_putc(cell, *at);
     }
     row->unclosed = !*at;
+    row->quoted = true;
     return *at ? at + 1 : at;
 }
 

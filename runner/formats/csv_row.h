@@ -9,6 +9,7 @@ struct csv_row {
     size_t width;         /* with them */
     int lines;            /* that the row takes; more than one if a quoted cell has newlines */
     bool unclosed;        /* a quote ran to the end of the text */
+    bool quoted;          /* some cell was in quotes */
 };
 
 /* Replaces `row` with the one at `text`, and returns where the next starts. */

@@ -37,13 +37,5 @@ static void add_result(struct scan *scan, const json_t *result)
 
 void hyperfine_read(struct scan *scan)
 {
-    size_t i = 0, j = 0;
-    json_t *document = NULL, *result = NULL;
-    json_array_foreach (scan_json(scan), i, document) {
-        json_t *results = json_object_get(document, "results");
-        if (!json_object_get(json_array_get(results, 0), "command"))
-            continue;
-        json_array_foreach (results, j, result)
-            add_result(scan, result);
-    }
+    scan_json_entries(scan, "results", "command", add_result);
 }

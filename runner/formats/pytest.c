@@ -9,27 +9,17 @@ struct table {
     bool seen;
 };
 
-static void read_json(struct scan *scan)
+static void add_entry(struct scan *scan, const json_t *entry)
 {
-    size_t i = 0, j = 0;
-    json_t *document = NULL, *entry = NULL;
-    json_array_foreach (scan_json(scan), i, document) {
-        json_t *entries = json_object_get(document, "benchmarks");
-        if (!json_object_get(json_array_get(entries, 0), "stats"))
-            continue;
-        json_array_foreach (entries, j, entry) {
-            const json_t *stats = json_object_get(entry, "stats");
-            const char *name =
-                json_get_text(entry, json_get_text(entry, "fullname") ? "fullname" : "name");
-            if (!name) {
-                scan_fail(scan, "an entry of \"benchmarks\" has no \"name\"");
-                return;
-            }
-            double value = scan_member(scan, stats,
-                                       json_object_get(stats, "median") ? "median" : "mean", name);
-            scan_add(scan, &(struct figure){.name = name, .unit = "s", .value = value});
-        }
+    const json_t *stats = json_object_get(entry, "stats");
+    const char *name = json_get_text(entry, json_get_text(entry, "fullname") ? "fullname" : "name");
+    if (!name) {
+        scan_fail(scan, "an entry of \"benchmarks\" has no \"name\"");
+        return;
     }
+    double value =
+        scan_member(scan, stats, json_object_get(stats, "median") ? "median" : "mean", name);
+    scan_add(scan, &(struct figure){.name = name, .unit = "s", .value = value});
 }
 
 /* Splits a line, leaving out what stands in brackets after a figure or a title. */
@@ -97,7 +87,7 @@ static void take_failure(struct scan *scan, char *line)
 void pytest_read(struct scan *scan)
 {
     size_t before = scan->tallies.added;
-    read_json(scan);
+    scan_json_entries(scan, "benchmarks", "stats", add_entry);
     bool from_json = scan->tallies.added > before;
     struct table table = {.seen = from_json};
     for (char *line, *rest; (line = scan_line(scan));) {

@@ -36,6 +36,10 @@ bool scan_line_is_open(const struct scan *scan);
 /* An array of the JSON values that start a line, among any other text; the scan keeps it. Bare NaN
  * and Infinity are null. A value that breaks off fails the scan. */
 json_t *scan_json(struct scan *scan);
+/* Calls `take` on each entry of the array `list`, in every such value whose first entry there has
+ * the member `mark`. */
+typedef void entry_taker(struct scan *scan, const json_t *entry);
+void scan_json_entries(struct scan *scan, const char *list, const char *mark, entry_taker *take);
 
 /* Records an ERROR_INPUT at scan->line, unless there is one already. */
 void scan_fail(struct scan *scan, const char *format, ...) PRINTF_LIKE(2, 3);

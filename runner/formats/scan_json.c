@@ -101,6 +101,19 @@ json_t *scan_json(struct scan *scan)
     return scan->json;
 }
 
+void scan_json_entries(struct scan *scan, const char *list, const char *mark, entry_taker *take)
+{
+    size_t i = 0, j = 0;
+    json_t *document = NULL, *entry = NULL;
+    json_array_foreach (scan_json(scan), i, document) {
+        json_t *entries = json_object_get(document, list);
+        if (!json_object_get(json_array_get(entries, 0), mark))
+            continue;
+        json_array_foreach (entries, j, entry)
+            take(scan, entry);
+    }
+}
+
 double member_number(const json_t *object, const char *key)
 {
     double value = NAN;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/text.h"
+#include "verdict/estimate.h"
 
 enum { NAME_MAX_BYTES = 1000 };
 
@@ -152,18 +153,6 @@ int tallies_add(struct tallies *tallies, const struct figure *figure, int line, 
     return tally ? 0 : -1;
 }
 
-static int compare_values(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-static double median(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare_values);
-    return count % 2 ? values[count / 2] : values[count / 2 - 1] / 2 + values[count / 2] / 2;
-}
-
 /* One clean line, led by the scope if need be, that no other reading of the commit has. */
 static char *final_name(const struct tallies *tallies, const struct tally *tally,
                         struct strmap *taken)
@@ -202,7 +191,7 @@ void tallies_summarise(struct tallies *tallies, struct history *out)
         struct reading *reading = MEM_PUSH(readings->items, readings->count);
         *reading = tally->reading;
         reading->name = final_name(tallies, tally, &taken);
-        reading->value = reading->error ? NAN : median(tally->values, tally->count);
+        reading->value = reading->error ? NAN : median_of(tally->values, tally->count);
         if (!reading->unit)
             reading->unit = str_copy("");
         tally->reading.unit = tally->reading.error = NULL;

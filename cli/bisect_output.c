@@ -1,0 +1,214 @@
+#include "cli/bisect_output.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "common/json.h"
+#include "common/report/figures.h"
+#include "common/report/wording.h"
+
+enum { MOST_NAMES = 5 };
+
+static size_t count_culprits(const struct bisection *bisection)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < bisection->site_count; i++)
+        count += bisection->sites[i].kind == BISECT_CULPRIT;
+    return count;
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* The command of the last run that compared just the site's two commits, or NULL. */
+static const char *site_command(const struct bisection *bisection, const struct loss_site *site)
+{
+    for (const struct run *run = bisection->runs + bisection->run_count; run-- > bisection->runs;)
+        if (strcmp(run->sides[SIDE_BASE].commit, site->good) == 0 &&
+            strcmp(run->sides[SIDE_HEAD].commit, site->bad) == 0)
+            return run->command;
+    return NULL;
+}
+
+static void append_headline(struct buf *out, const struct bisection *bisection)
+{
+    const struct run *ends = &bisection->runs[0];
+    const char *good = ends->sides[SIDE_BASE].commit, *bad = ends->sides[SIDE_HEAD].commit;
+    size_t culprits = count_culprits(bisection), ranges = bisection->site_count - culprits;
+    if (culprits)
+        buf_printf(out, "%zu culprit%s%s", culprits, plural(culprits), ranges ? " and " : "");
+    if (ranges)
+        buf_printf(out, "%zu range%s", ranges, plural(ranges));
+    if (bisection->site_count)
+        buf_printf(out, " between %.10s and %.10s.\n", good, bad);
+    else if (bisection_verdict(bisection) != VERDICT_UNCHANGED)
+        buf_printf(out, "It is not known whether %.10s is worse than %.10s.\n", bad, good);
+    else
+        buf_printf(
+            out, "Nothing to find: %.10s is not worse than %.10s by the threshold%s.\n", bad, good,
+            wording_has_verdict(ends, VERDICT_IMPROVEMENT) ? ", and is better in places" : "");
+}
+
+static void append_result(struct buf *out, const struct result *result)
+{
+    buf_puts(out, "    ");
+    wording_line(out, result->name);
+    buf_puts(out, ": ");
+    figures_change(out, result);
+    if (result->interval.low < result->interval.high) {
+        int decimals = figures_decimals(result);
+        buf_puts(out, "; compare ");
+        figures_percent(out, result->interval.compare, decimals);
+        buf_puts(out, " (");
+        figures_bounds(out, &result->interval, decimals);
+        buf_putc(out, ')');
+    }
+    buf_puts(out, result->gate ? "\n" : "; not gated\n");
+}
+
+static void append_site(struct buf *out, const struct bisection *bisection,
+                        const struct loss_site *site)
+{
+    if (site->kind == BISECT_CULPRIT) {
+        buf_printf(out, "\n%.10s ", site->bad);
+        wording_line(out, site->subject);
+        buf_putc(out, '\n');
+    } else {
+        buf_printf(out, "\n%.10s..%.10s (%zu commit%s)\n", site->good, site->bad, site->commits,
+                   plural(site->commits));
+    }
+    for (size_t i = 0; i < site->result_count; i++)
+        append_result(out, &site->results[i]);
+    if (site->kind == BISECT_BLOCKED)
+        buf_puts(out, "  The commits that would tell these apart could not be measured.\n");
+    if (site->kind == BISECT_UNSURE)
+        buf_puts(out,
+                 "  No commit here was confirmed: the loss is spread out, or hidden in noise.\n"
+                 "  A lower --threshold or a larger --budget may narrow it.\n");
+    if (site->is_merge)
+        buf_puts(out, "  This is a merge, and no commit of its branch explains the loss alone.\n");
+    if (*site->merged_by)
+        buf_printf(out, "  It came in with the merge %.10s.\n", site->merged_by);
+    const char *command = site_command(bisection, site);
+    if (command) {
+        buf_puts(out, "  Repeat: ");
+        wording_line(out, command);
+        buf_putc(out, '\n');
+    }
+}
+
+static void append_problem(struct buf *out, const char *what, const char *cause)
+{
+    char *first_line = str_slice(cause, strcspn(cause, "\n"));
+    char *line = str_format("%s: %s", what, first_line);
+    wording_line(out, line);
+    buf_putc(out, '\n');
+    free(line);
+    free(first_line);
+}
+
+static void append_problems(struct buf *out, const struct bisection *bisection)
+{
+    const struct run *ends = &bisection->runs[0];
+    for (size_t i = 0; i < ends->result_count; i++) {
+        if (ends->results[i].error) {
+            buf_puts(out, "Could not measure ");
+            append_problem(out, ends->results[i].name, ends->results[i].error);
+        }
+    }
+    for (size_t i = 0; i < bisection->skipped_count; i++) {
+        buf_printf(out, "Skipped %.10s", bisection->skipped[i].commit);
+        append_problem(out, "", bisection->skipped[i].cause);
+    }
+    const struct strlist *undecided = &bisection->undecided;
+    for (size_t i = 0; i < undecided->count && i < MOST_NAMES; i++) {
+        buf_puts(out, i ? ", " : "Too noisy to tell within the budget: ");
+        wording_line(out, undecided->items[i]);
+    }
+    if (undecided->count > MOST_NAMES)
+        buf_printf(out, " and %zu more", undecided->count - MOST_NAMES);
+    if (undecided->count)
+        buf_puts(out, ". Try --filter and a larger --budget.\n");
+}
+
+void bisect_output_text(struct buf *out, const struct bisection *bisection)
+{
+    append_headline(out, bisection);
+    for (size_t i = 0; i < bisection->site_count; i++)
+        append_site(out, bisection, &bisection->sites[i]);
+    buf_putc(out, '\n');
+    append_problems(out, bisection);
+    buf_printf(out, "%zu comparison%s over %zu commit%s, with --seed %" PRId64 ".\n",
+               bisection->run_count, plural(bisection->run_count), bisection->commits,
+               plural(bisection->commits), bisection->seed);
+}
+
+static json_t *figures_to_json(const struct result *result)
+{
+    return json_pack("{so so so so so}", "name", json_text(result->name), "compare",
+                     json_figure(result->interval.compare), "low",
+                     json_figure(result->interval.low), "high", json_figure(result->interval.high),
+                     "change", json_figure(result->change));
+}
+
+static json_t *site_to_json(const struct bisection *bisection, const struct loss_site *site)
+{
+    json_t *results = json_array();
+    json_t *object = site->kind == BISECT_CULPRIT
+                         ? json_pack("{ss ss so sb}", "commit", site->bad, "parent", site->good,
+                                     "subject", json_text(site->subject), "merge", site->is_merge)
+                         : json_pack("{ss ss sI ss}", "good", site->good, "bad", site->bad,
+                                     "commits", (json_int_t)site->commits, "why",
+                                     site->kind == BISECT_BLOCKED ? "blocked" : "unsure");
+    for (size_t i = 0; i < site->result_count; i++)
+        json_array_append_new(results, figures_to_json(&site->results[i]));
+    json_object_update(object, json_array_get(results, 0));
+    json_object_set_new(object, "results", results);
+    json_object_set_new(object, "merged_by", json_text(*site->merged_by ? site->merged_by : NULL));
+    json_object_set_new(object, "command", json_text(site_command(bisection, site)));
+    return object;
+}
+
+static json_t *comparison_to_json(const struct run *run)
+{
+    json_t *results = json_array();
+    for (const struct result *result = run->results; result < run->results + run->result_count;
+         result++) {
+        json_t *object = figures_to_json(result);
+        json_object_set_new(object, "verdict", json_string(verdict_names[result->verdict]));
+        json_object_set_new(object, "pairs", json_integer(result->pairs));
+        json_object_set_new(object, "error", json_text(result->error));
+        json_array_append_new(results, object);
+    }
+    return json_pack("{ss ss sI so so}", "base", run->sides[SIDE_BASE].commit, "head",
+                     run->sides[SIDE_HEAD].commit, "seed", (json_int_t)run->seed, "error",
+                     json_text(run->error), "results", results);
+}
+
+void bisect_output_json(struct buf *out, const struct bisection *bisection)
+{
+    json_t *culprits = json_array(), *ranges = json_array(), *skipped = json_array(),
+           *comparisons = json_array();
+    for (const struct loss_site *site = bisection->sites;
+         site < bisection->sites + bisection->site_count; site++)
+        json_array_append_new(site->kind == BISECT_CULPRIT ? culprits : ranges,
+                              site_to_json(bisection, site));
+    for (size_t i = 0; i < bisection->skipped_count; i++)
+        json_array_append_new(skipped, json_pack("{ss so}", "commit", bisection->skipped[i].commit,
+                                                 "error", json_text(bisection->skipped[i].cause)));
+    for (size_t i = 0; i < bisection->run_count; i++)
+        json_array_append_new(comparisons, comparison_to_json(&bisection->runs[i]));
+    json_append(out,
+                json_pack("{ss so so so so so sI sI so}", "verdict",
+                          verdict_names[bisection_verdict(bisection)], "culprits", culprits,
+                          "ranges", ranges, "skipped", skipped, "undecided",
+                          json_texts(&bisection->undecided), "error",
+                          json_text(bisection->runs[0].error), "commits",
+                          (json_int_t)bisection->commits, "seed", (json_int_t)bisection->seed,
+                          "comparisons", comparisons),
+                true);
+    buf_putc(out, '\n');
+}

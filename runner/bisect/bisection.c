@@ -1,0 +1,245 @@
+#include "runner/bisect/bisection.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "runner/bisect/hunt.h"
+#include "runner/bisect/line.h"
+
+#define MOST_NESTED_MERGES 8
+
+struct sites {
+    struct loss_site *items;
+    size_t count;
+};
+
+/* The newest comparison of just these two commits if there is one, with the finding's figures. */
+static struct result result_at(const struct bisection *bisection, const struct loss_site *site,
+                               const struct result *ends, const struct bisect_finding *finding)
+{
+    struct result result = *ends;
+    for (const struct run *run = bisection->runs; run < bisection->runs + bisection->run_count;
+         run++) {
+        if (strcmp(run->sides[SIDE_BASE].commit, site->good) != 0 ||
+            strcmp(run->sides[SIDE_HEAD].commit, site->bad) != 0)
+            continue;
+        const struct result *direct = hunt_find_result(run, ends->name);
+        if (direct && direct->pairs)
+            result = *direct;
+    }
+    result.interval = (struct interval){finding->compare, finding->low, finding->high};
+    if (isfinite(finding->compare)) {
+        double ratio =
+            result.better == BETTER_HIGHER ? finding->compare / 100 : 100 / finding->compare;
+        result.change = 100 * (ratio - 1);
+        result.head = result.exact ? result.head : result.base * ratio;
+    }
+    return result;
+}
+
+/* Finds or makes the finding's site. They are kept in the order of the line. */
+static struct loss_site *site_for(struct sites *sites, const struct strlist *line,
+                                  const struct bisect_finding *finding)
+{
+    size_t commits = finding->bad - finding->good, at = 0;
+    for (; at < sites->count && sites->items[at].place <= finding->good; at++) {
+        struct loss_site *site = &sites->items[at];
+        if (site->place == finding->good && site->commits == commits && site->kind == finding->kind)
+            return site;
+    }
+    MEM_PUSH(sites->items, sites->count);
+    struct loss_site *site = &sites->items[at];
+    memmove(site + 1, site, (sites->count - 1 - at) * sizeof *site);
+    *site = (struct loss_site){.kind = finding->kind, .place = finding->good, .commits = commits};
+    snprintf(site->good, sizeof site->good, "%s", line->items[finding->good]);
+    snprintf(site->bad, sizeof site->bad, "%s", line->items[finding->bad]);
+    return site;
+}
+
+/* A loss from or to zero has no percentage, and comes first. */
+static int worst_first(const void *left, const void *right)
+{
+    const struct result *a = left, *b = right;
+    double first = fmax(a->interval.compare, 0), second = fmax(b->interval.compare, 0);
+    return first != second ? (first > second) - (first < second) : strcmp(a->name, b->name);
+}
+
+static void list_sites(const struct bisection *bisection, const struct party *party,
+                       struct sites *sites)
+{
+    for (const struct hunt *hunt = party->hunts; hunt < party->hunts + party->hunt_count; hunt++) {
+        for (size_t i = 0; i < hunt->step.finding_count; i++) {
+            const struct bisect_finding *finding = &hunt->step.findings[i];
+            struct loss_site *site = site_for(sites, &party->line, finding);
+            *MEM_PUSH(site->results, site->result_count) =
+                result_at(bisection, site, hunt->ends, finding);
+        }
+    }
+    for (struct loss_site *site = sites->items; site < sites->items + sites->count; site++)
+        qsort(site->results, site->result_count, sizeof *site->results, worst_first);
+}
+
+/* Whether the sites in a merged branch hold the merge's loss, give or take the threshold. */
+static bool is_explained(const struct result *at_merge, const struct loss_site *sites, size_t count)
+{
+    double low = 100;
+    bool found = false;
+    for (const struct loss_site *site = sites; site < sites + count; site++) {
+        for (size_t i = 0; i < site->result_count; i++) {
+            if (strcmp(site->results[i].name, at_merge->name) == 0) {
+                low *= site->results[i].interval.low / 100;
+                found = true;
+            }
+        }
+    }
+    return found && !(at_merge->interval.high < low * (1 - at_merge->threshold / 100 - 1e-9));
+}
+
+static bool may_be_worse(const struct result *result)
+{
+    return result &&
+           (result->verdict == VERDICT_REGRESSION || result->verdict == VERDICT_INCONCLUSIVE);
+}
+
+/* Readies a search from where the branch forked to its tip, for the results that the merge made
+ * worse. A branch that has no such line, as one with a root of its own, gets no hunts. */
+static int enter_branch(struct hunting *hunting, const struct loss_site *merge, const char *tip,
+                        struct party *party, struct error *err)
+{
+    char fork[GIT_HASH_SIZE];
+    if (git_merge_base(&hunting->git, merge->good, tip, fork, err) ||
+        bisect_line(&hunting->git, fork, tip, &party->line, err))
+        return err->kind == ERROR_INPUT ? 0 : -1;
+    struct strlist filters = {0};
+    for (size_t i = 0; i < merge->result_count; i++)
+        strlist_add(&filters, merge->results[i].benchmark);
+    strlist_sort_unique(&filters);
+    const struct run *run = hunt_compare(hunting, fork, tip, &filters, err);
+    strlist_release(&filters);
+    for (size_t i = 0; run && i < merge->result_count; i++) {
+        const struct result *ends = hunt_find_result(run, merge->results[i].name);
+        if (may_be_worse(ends))
+            party_add(party, ends);
+    }
+    return run ? 0 : -1;
+}
+
+static int search_line(struct hunting *hunting, struct party *party, const char *merged_by,
+                       int depth, struct error *err);
+
+/* Adds the sites in the branches that a culprit merged, and takes from it the results that they
+ * explain. */
+static int search_merged(struct hunting *hunting, struct loss_site *site, int depth,
+                         struct error *err)
+{
+    struct bisection *bisection = hunting->bisection;
+    struct strlist tips = {0};
+    size_t first = bisection->site_count, kept = 0;
+    int status = bisect_merged(&hunting->git, site->bad, site->good, &tips, err);
+    site->is_merge = tips.count;
+    for (size_t i = 0; i < tips.count && !status && depth < MOST_NESTED_MERGES; i++) {
+        struct party party = {0};
+        const char *outermost = *site->merged_by ? site->merged_by : site->bad;
+        if (enter_branch(hunting, site, tips.items[i], &party, err) ||
+            search_line(hunting, &party, outermost, depth + 1, err))
+            status = -1;
+        party_release(&party);
+    }
+    for (size_t i = 0; i < site->result_count; i++)
+        if (bisection->site_count == first ||
+            !is_explained(&site->results[i], bisection->sites + first,
+                          bisection->site_count - first))
+            site->results[kept++] = site->results[i];
+    site->result_count = kept;
+    strlist_release(&tips);
+    return status;
+}
+
+static int search_line(struct hunting *hunting, struct party *party, const char *merged_by,
+                       int depth, struct error *err)
+{
+    struct bisection *bisection = hunting->bisection;
+    struct sites sites = {0};
+    int status = party_hunt(hunting, party, err);
+    list_sites(bisection, party, &sites);
+    for (size_t i = 0; i < sites.count; i++) {
+        struct loss_site *site = &sites.items[i];
+        snprintf(site->merged_by, sizeof site->merged_by, "%s", merged_by);
+        if (!status && site->kind == BISECT_CULPRIT)
+            status = search_merged(hunting, site, depth, err);
+        if (site->result_count) {
+            site->subject = git_subject(&hunting->git, site->bad);
+            *MEM_PUSH(bisection->sites, bisection->site_count) = *site;
+        } else {
+            free(site->results);
+        }
+    }
+    free(sites.items);
+    return status;
+}
+
+/* The gated regressions, if there are any. Otherwise all that may have got worse. */
+static void choose_hunts(struct bisection *bisection, struct party *party)
+{
+    const struct run *ends = &bisection->runs[0];
+    bool any_proven = false;
+    for (size_t i = 0; i < ends->result_count; i++)
+        any_proven |= ends->results[i].gate && ends->results[i].verdict == VERDICT_REGRESSION;
+    for (size_t i = 0; i < ends->result_count; i++) {
+        const struct result *result = &ends->results[i];
+        bool proven = result->verdict == VERDICT_REGRESSION;
+        if (any_proven ? result->gate && proven : proven || (result->gate && may_be_worse(result)))
+            party_add(party, result);
+        else if (result->gate && may_be_worse(result))
+            strlist_add(&bisection->undecided, result->name);
+    }
+}
+
+int bisection_run(struct bisection *bisection, const struct compare_request *request,
+                  struct runlog *log, struct error *err)
+{
+    struct hunting hunting = {
+        bisection, request, {.dir = request->repo_dir ? request->repo_dir : "."}, log, NULL};
+    struct party party = {0};
+    int status = bisect_line(&hunting.git, request->base, request->head, &party.line, err);
+    if (!status) {
+        bisection->commits = party.line.count - 1;
+        if (!hunt_compare(&hunting, party.line.items[0], party.line.items[bisection->commits],
+                          &request->filters, err))
+            status = -1;
+    }
+    if (!status) {
+        choose_hunts(bisection, &party);
+        status = search_line(&hunting, &party, "", 0, err);
+    }
+    for (size_t i = 0; i < party.hunt_count; i++)
+        if (party.hunts[i].step.state == BISECT_UNDECIDED)
+            strlist_add(&bisection->undecided, party.hunts[i].ends->name);
+    party_release(&party);
+    return status;
+}
+
+void bisection_release(struct bisection *bisection)
+{
+    for (size_t i = 0; i < bisection->run_count; i++)
+        run_release(&bisection->runs[i]);
+    for (size_t i = 0; i < bisection->site_count; i++) {
+        free(bisection->sites[i].subject);
+        free(bisection->sites[i].results);
+    }
+    free(bisection->runs);
+    free(bisection->sites);
+    free(bisection->skipped);
+    strlist_release(&bisection->undecided);
+}
+
+enum verdict bisection_verdict(const struct bisection *bisection)
+{
+    if (bisection->runs[0].verdict == VERDICT_FAILED)
+        return VERDICT_FAILED;
+    for (size_t i = 0; i < bisection->site_count; i++)
+        for (size_t j = 0; j < bisection->sites[i].result_count; j++)
+            if (bisection->sites[i].results[j].gate)
+                return VERDICT_REGRESSION;
+    return bisection->undecided.count ? VERDICT_INCONCLUSIVE : VERDICT_UNCHANGED;
+}

@@ -1,0 +1,16 @@
+/* The commits that a bisection walks: from a good one to a bad one, each a parent of the next. */
+#ifndef TARE_RUNNER_BISECT_LINE_H
+#define TARE_RUNNER_BISECT_LINE_H
+
+#include "common/git.h"
+#include "common/strlist.h"
+
+/* Fills the empty `line` with full hashes. It follows first parents wherever they lead to `good`.
+ * Unless `good` is a proper ancestor of `bad`, it is an ERROR_INPUT. */
+int bisect_line(const struct git *git, const char *good, const char *bad, struct strlist *line,
+                struct error *err);
+/* Adds the parents of `commit` other than `parent`: the branches that it merged. */
+int bisect_merged(const struct git *git, const char *commit, const char *parent,
+                  struct strlist *tips, struct error *err);
+
+#endif
