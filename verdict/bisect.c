@@ -19,7 +19,7 @@
 #define MOST_REPEATS 6 /* of one pair */
 #define MOST_BROKEN 12 /* in one span, once both edges of the broken stretch are known */
 #define MOST_SMALL_LOSSES 2
-#define LEAST_THRESHOLD 1e-7
+#define ROUNDING 1e-8 /* a loss or an error that is too small to tell from none */
 /* Stands for a loss that has no ratio, from or to zero. */
 #define ZERO_LOSS M_LN2
 
@@ -135,8 +135,12 @@ static void add_finding(const struct search *search, enum bisect_kind kind, size
     size_t good = search->spans.commits[from], bad = search->spans.commits[to];
     struct loss loss = spans_loss(&search->spans, from, to);
     struct direct direct = direct_readings(search, good, bad);
-    if (direct.loss.error == 0)
-        loss = (struct loss){direct.has_zero ? NAN : direct.loss.value, 0};
+    if (direct.has_zero)
+        loss.value = NAN;
+    else if (direct.loss.error == 0 && kind != BISECT_UNSURE)
+        loss = direct.loss;
+    else if (loss.error < ROUNDING)
+        loss.error = 0;
     if (step->finding_count == BISECT_MOST_FINDINGS)
         return;
     size_t place = step->finding_count++;
@@ -311,7 +315,7 @@ struct bisect_step bisect_next(size_t commit_count, const struct bisect_reading 
                             .reading_count = reading_count < BISECT_MOST_READINGS
                                                  ? reading_count
                                                  : BISECT_MOST_READINGS,
-                            .threshold = fmax(log1p(threshold / 100), LEAST_THRESHOLD),
+                            .threshold = fmax(log1p(threshold / 100) - ROUNDING, ROUNDING),
                             .exhausted = reading_count >= BISECT_MOST_READINGS};
     struct direct ends = direct_readings(&search, 0, commit_count - 1);
     if (isinf(ends.loss.error))

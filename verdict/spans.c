@@ -7,7 +7,7 @@
 #include "verdict/allocate.h"
 
 /* Exact readings get a sliver of the largest error, which keeps the equations well conditioned. */
-#define LEAST_ERROR 1e-9
+#define LEAST_ERROR 1e-10
 #define EXACT_SHARE 1e-3
 /* A reading this many standard errors from what the others say is doubted. */
 #define DOUBTED 2.5
@@ -45,12 +45,12 @@ static void invert(double *matrix, size_t size)
 
 /* Here the readings name places in `commits`. */
 static void fit(struct spans *spans, const struct span_reading *readings, size_t count,
-                double largest_error)
+                double least_error)
 {
     size_t size = spans->count;
     double *matrix = spans->covariance, *pulls = allocate(size, sizeof *pulls);
     memset(matrix, 0, size * size * sizeof *matrix);
-    matrix[0] = pow(largest_error, -2); /* ties the first level to 0; no difference depends on it */
+    matrix[0] = pow(least_error, -2); /* ties the first level to 0; no difference depends on it */
     for (const struct span_reading *reading = readings; reading < readings + count; reading++) {
         double weight = pow(reading->loss.error, -2);
         matrix[reading->base * size + reading->base] += weight;
@@ -104,12 +104,12 @@ void spans_init(struct spans *spans, const struct span_reading *readings, size_t
         placed[i] = (struct span_reading){spans_find(spans, readings[i].base),
                                           spans_find(spans, readings[i].head), readings[i].loss};
     for (int round = 0; round == 0 || (round <= REFITS && doubt(spans, placed, count)); round++) {
-        double largest = LEAST_ERROR;
+        double largest = LEAST_ERROR / EXACT_SHARE;
         for (size_t i = 0; i < count; i++)
             largest = fmax(largest, placed[i].loss.error);
         for (size_t i = 0; i < count; i++)
             placed[i].loss.error = fmax(placed[i].loss.error, EXACT_SHARE * largest);
-        fit(spans, placed, count, largest);
+        fit(spans, placed, count, EXACT_SHARE * largest);
     }
     free(placed);
 }

@@ -74,6 +74,11 @@ json_t *scan_json(struct scan *scan)
     scan->json = json_array();
     if (!strpbrk(buf_text(&scan->text), "{["))
         return scan->json;
+    if (!scan->failed &&
+        json_check_cost(scan->source, scan->text.data, scan->text.size, scan->err)) {
+        scan->failed = true;
+        return scan->json;
+    }
     struct buf strict = {0};
     append_strict(&strict, buf_text(&scan->text));
     const char *text = buf_text(&strict), *end = text + strict.size;
