@@ -1,0 +1,48 @@
+/* The order in which a project's histories show commits: the line, with the commits that the
+ * repository lacks put in by their dates. A "slot" is a place in that order, from 0. */
+#ifndef TARE_SERVER_STORE_AXIS_H
+#define TARE_SERVER_STORE_AXIS_H
+
+#include "common/run.h"
+#include "server/store/store.h"
+
+#define NO_SLOT (-1)
+
+struct slot {
+    int64_t commit_id;
+    int64_t position; /* on the line, or 0 */
+};
+
+struct axis {
+    struct slot *slots;
+    size_t count;
+    int64_t first_id, end_id;
+    int32_t *by_id; /* slot + 1, for the ids from `first_id` */
+};
+
+/* Fills the zeroed `axis`, which the caller releases. */
+void axis_read(struct store *store, int64_t project_id, struct axis *axis);
+void axis_release(struct axis *axis);
+/* NO_SLOT for a commit that histories do not show. */
+int32_t axis_slot(const struct axis *axis, int64_t commit_id);
+/* The same for a hash, or for its first 7 or more digits if only one commit has them. */
+int32_t axis_find(struct store *store, int64_t project_id, const struct axis *axis,
+                  const char *hash);
+
+struct known_commit {
+    int64_t id, position, date_ms;
+    char *hash, *subject; /* NULL if there is no such commit */
+};
+
+/* Each fills the zeroed `commit`, which the caller releases. */
+void known_commit_read(struct store *store, int64_t id, struct known_commit *commit);
+void known_commit_find(struct store *store, int64_t project_id, const char *hash,
+                       struct known_commit *commit);
+/* A `position` of 0 is the tip. */
+void known_commit_at(struct store *store, int64_t project_id, int64_t position,
+                     struct known_commit *commit);
+void known_commit_release(struct known_commit *commit);
+/* How far `to` is after `from`; 0 unless both are on the line, in that order. */
+int64_t known_commits_apart(const struct known_commit *from, const struct known_commit *to);
+
+#endif
