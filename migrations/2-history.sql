@@ -28,7 +28,8 @@ CREATE TABLE tracks (
     stale      INTEGER NOT NULL DEFAULT 1, -- how often it has changed since it was analysed
     total      INTEGER NOT NULL DEFAULT 0, -- its points, as analysed
     newest     INTEGER NOT NULL DEFAULT 0, -- the position of the last of them
-    sketch     BLOB,                       -- see server/store/tracks.h
+    unit       TEXT,
+    sketch     BLOB,                       -- see server/store/sketches.h
     UNIQUE (series_id, machine_id)
 );
 CREATE INDEX tracks_stale ON tracks (project_id) WHERE stale > 0;
@@ -56,11 +57,12 @@ CREATE TABLE alerts (
     to_id           INTEGER NOT NULL REFERENCES commits,
     source          TEXT NOT NULL,
     run_id          INTEGER REFERENCES runs,      -- that raised it
+    gathers         INTEGER,                      -- wider losses of this run (0: of none) may join
     state           TEXT NOT NULL DEFAULT 'open', -- or accepted, fixed, merged
     merged_id       INTEGER REFERENCES alerts,
     news            INTEGER NOT NULL,             -- 0: found in the past, so nobody is told
     bisections_left INTEGER NOT NULL,             -- automatic ones, for it and what splits off it
-    bisect_due      INTEGER NOT NULL DEFAULT 0,   -- 1: automatically; 2: asked for
+    bisect_due      INTEGER NOT NULL DEFAULT 0,
     created_ms      INTEGER NOT NULL,
     fixed_ms        INTEGER,
     accepted_by     TEXT,
