@@ -16,6 +16,7 @@ CREATE TABLE sessions (
 ALTER TABLE runs ADD COLUMN labels TEXT NOT NULL DEFAULT ''; -- that its runner must have, with commas
 ALTER TABLE runs ADD COLUMN untrusted INTEGER NOT NULL DEFAULT 0; -- a fork's code, or an upload
 ALTER TABLE runs ADD COLUMN held INTEGER NOT NULL DEFAULT 0; -- it waits for approval
+ALTER TABLE runs ADD COLUMN official INTEGER NOT NULL DEFAULT 0; -- it speaks for its head commit
 UPDATE runs SET untrusted = 1 WHERE inputs_id IS NOT NULL;
 
 -- What a person has said about a run.

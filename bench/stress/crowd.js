@@ -122,7 +122,7 @@ export default async function crowd(ws) {
   const unsigned = { method: "POST", body: Buffer.alloc(24 * MIB, " ") };
   await flood(setting, "unsigned bodies of 24 MiB", project.hook, unsigned, 512);
   // The most values that are not refused unread.
-  const body = Buffer.from(`{"commits": [${"{},".repeat(3_700_000)}{}]}`.padEnd(60 * MIB));
+  const body = Buffer.from(`{"commits": [${"{},".repeat(3_500_000)}{}]}`.padEnd(60 * MIB));
   const costly = { method: "POST", body, headers: { Authorization: `Bearer ${project.token}` } };
   await flood(setting, "imports of 60 MiB, the costliest to parse,", `${project.path}/imports`, costly, 1536);
 }

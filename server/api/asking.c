@@ -91,6 +91,8 @@ static int read_body(struct call *call, struct asking *asking, struct error *err
     order->approved_by = call->grant.role == ROLE_ADMIN ? call->who : NULL;
     order->again = json_is_true(json_object_get(body, "again"));
     order->threshold = json_get_figure(body, "threshold");
+    order->official = !asking->revisions[SIDE_BASE] && !order->filters && !order->inputs &&
+                      isnan(order->threshold);
     order->parent_id = json_get_integer(body, "parent");
     if (member_given(body, "threshold") && !(order->threshold >= 0))
         return error_set(err, ERROR_INPUT, "\"threshold\" must be a number of percent, such as 2");
@@ -232,6 +234,7 @@ static void repeat(struct call *call, const struct run_record *record)
                           .parent_id = record->run.id,
                           .again = true,
                           .labels = record->labels,
+                          .official = record->official,
                           .untrusted = record->untrusted,
                           .approved_by = call->grant.role == ROLE_ADMIN ? call->who : approval.who};
     while (order.origin + 1 < ORIGIN_COUNT &&

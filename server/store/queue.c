@@ -115,6 +115,12 @@ static bool must_wait(const struct project *project, const struct order *order)
            !text_equal(setting_text(project, order->inputs ? "patches" : "forks"), "run");
 }
 
+static bool is_official(const struct order *order)
+{
+    return order->official ||
+           (!order->parent_id && (order->origin == ORIGIN_PUSH || order->origin == ORIGIN_PULL));
+}
+
 int queue_place(struct store *store, const struct project *project, const struct order *order,
                 struct placed *placed, struct error *err)
 {
@@ -139,6 +145,9 @@ int queue_place(struct store *store, const struct project *project, const struct
             join(store, &placing, placed->ids[i]);
         else
             placed->ids[i] = insert(store, &placing);
+        if (is_official(order))
+            sql_run(store, "UPDATE runs SET official = 1 WHERE id = ? AND NOT official",
+                    VALUES(ID(placed->ids[i])));
         placed->held |= sql_integer(store, "SELECT held FROM runs WHERE id = ?",
                                     VALUES(ID(placed->ids[i]))) != 0;
     }

@@ -35,6 +35,9 @@ struct order {
     int64_t parent_id;
     bool again;         /* do not join a run of the same comparison */
     const char *labels; /* one machine class; NULL for each of the project's */
+    /* The usual comparison of its head, whole, so a forge is told of it. Any push or pull is,
+     * unless it repeats a run. */
+    bool official;
     /* A fork's code or an upload. It is held, unless it is approved or the project lets it run. */
     bool untrusted;
     const char *approved_by;

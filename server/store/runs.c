@@ -31,6 +31,7 @@ static void read_row(struct rows *rows, struct run_record *record)
     record->labels = str_copy(rows_text(rows));
     record->untrusted = rows_integer(rows);
     record->held = rows_integer(rows);
+    record->official = rows_integer(rows);
     record->against_parent = rows_integer(rows);
     record->threshold = rows_real(rows);
     const char *filters = rows_text(rows);
@@ -49,7 +50,7 @@ bool run_record_read(struct store *store, int64_t id, struct run_record *record)
                   "SELECT r.id, state, coalesce(verdict, 'failed'), r.error,"
                   " base, base_subject, base_label, head, head_subject, head_label,"
                   " project_id, parent_id, project_inputs_id, r.inputs_id,"
-                  " p.name, origin, title, r.branch, runner, labels, untrusted, held,"
+                  " p.name, origin, title, r.branch, runner, labels, untrusted, held, official,"
                   " against_parent, threshold, filters,"
                   " created_ms, started_ms, finished_ms, coalesce(worst_position, -1),"
                   " CASE WHEN state = 'queued' AND NOT held THEN (SELECT count(*) FROM runs q"

@@ -8,7 +8,7 @@ struct run_record {
     struct run run; /* its id, state, verdict, error and sides; results_read adds the rest */
     int64_t project_id, parent_id, project_inputs_id, inputs_id;
     char *project, *origin, *title, *branch, *runner, *labels;
-    bool against_parent, untrusted, held;
+    bool against_parent, untrusted, held, official;
     double threshold;
     struct strlist filters;
     int64_t created_ms, started_ms, finished_ms; /* 0: not yet */
