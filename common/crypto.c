@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include <openssl/crypto.h>
+#include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
@@ -25,6 +26,23 @@ void crypto_sha256(const void *bytes, size_t size, char hex[CRYPTO_HEX_SIZE])
     if (!SHA256(bytes, size, digest))
         abort();
     to_hex(digest, sizeof digest, hex);
+}
+
+void crypto_hmac_sha256_joined(const void *key, size_t key_size, const char *start,
+                               const void *bytes, size_t size,
+                               unsigned char digest[CRYPTO_DIGEST_SIZE])
+{
+    size_t digest_size = CRYPTO_DIGEST_SIZE;
+    EVP_PKEY *mac_key = EVP_PKEY_new_raw_private_key(EVP_PKEY_HMAC, NULL, key, key_size);
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    if (!mac_key || !context ||
+        EVP_DigestSignInit(context, NULL, EVP_sha256(), NULL, mac_key) != 1 ||
+        EVP_DigestSignUpdate(context, start, strlen(start)) != 1 ||
+        EVP_DigestSignUpdate(context, bytes, size) != 1 ||
+        EVP_DigestSignFinal(context, digest, &digest_size) != 1)
+        abort();
+    EVP_MD_CTX_free(context);
+    EVP_PKEY_free(mac_key);
 }
 
 void crypto_hmac_sha256(const void *key, size_t key_size, const void *bytes, size_t size,

@@ -2,6 +2,7 @@
 
 #include "common/file.h"
 #include "common/text.h"
+#include "server/forges/address.h"
 #include "server/store/commits.h"
 
 enum { LONGEST_SUBJECT = 500 };
@@ -102,14 +103,27 @@ int repository_tip(const struct repository *repository, const struct project *pr
     return 0;
 }
 
-int repository_default_branch(const struct git *git, const char *url, char **branch,
+int repository_branch(const struct repository *repository, const char *branch,
+                      char commit[GIT_HASH_SIZE], struct error *err)
+{
+    char *ref = str_format("refs/heads/%s", branch);
+    int status = git_hash(&repository->mirror.git, GIT_ARGS("show-ref", "--verify", "--hash", ref),
+                          commit, err);
+    free(ref);
+    if (status && strstr(err->message, "not a valid ref"))
+        return error_set(err, ERROR_INPUT, "the repository has no branch \"%s\"", branch);
+    return status;
+}
+
+static int ask_default_branch(const struct git *git, const struct git_remote *remote, char **branch,
                               struct error *err)
 {
+    const char *url = remote->url;
     struct buf refs = {0};
-    int status = git_run(git,
-                         GIT_ARGS("ls-remote", "--symref", "--", url, "HEAD", "refs/heads/main",
-                                  "refs/heads/master"),
-                         NULL, &refs, err);
+    int status = git_run_remote(git, remote,
+                                GIT_ARGS("ls-remote", "--symref", "--", url, "HEAD",
+                                         "refs/heads/main", "refs/heads/master"),
+                                &refs, err);
     const char *text = buf_text(&refs), *prefix = "ref: refs/heads/";
     char *head = text_starts_with(text, prefix)
                      ? str_slice(text + strlen(prefix), strcspn(text + strlen(prefix), "\t"))
@@ -125,6 +139,12 @@ int repository_default_branch(const struct git *git, const char *url, char **bra
     free(head);
     buf_release(&refs);
     return status;
+}
+
+int repository_default_branch(const struct git *git, const char *url, char **branch,
+                              struct error *err)
+{
+    return ask_default_branch(git, &(struct git_remote){url, NULL}, branch, err);
 }
 
 /* Usually the line only grows. If what is new does not join it, all of it is read again. */
@@ -179,25 +199,49 @@ static int find_tip(struct repository *repository, const char *branch, struct er
     return status && err->kind != ERROR_INPUT ? -1 : 0;
 }
 
+void repository_advise(const struct project *project, struct error *err)
+{
+    static const char *const signs[] = {"could not read Username", "could not read Password",
+                                        "Authentication failed", "returned error: 403"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (!strstr(err->message, signs[i]))
+            continue;
+        error_fill(err, err->kind,
+                   "%s\nA private repository needs a token that may read it: `tare project set %s "
+                   "--repo-token-file FILE`",
+                   err->message, project->name);
+        return;
+    }
+}
+
 static int fetch(struct repository *repository, const char *data_dir, struct project *project,
-                 struct error *err)
+                 const struct strlist *refs, struct error *err)
 {
     struct mirror *mirror = &repository->mirror;
     char *mirrors_dir = str_format("%s/mirrors", data_dir);
     int status = mirror_open(mirror, mirrors_dir, project->repo, err);
     free(mirrors_dir);
-    if (status || mirror_fetch(mirror, err) ||
+    mirror->origin.credential = repository->credential = forge_credential(project);
+    if (status || mirror_fetch_with(mirror, refs, err) ||
         (!project->branch &&
-         repository_default_branch(&mirror->git, project->repo, &project->branch, err)))
+         ask_default_branch(&mirror->git, &mirror->origin, &project->branch, err))) {
+        repository_advise(project, err);
         return -1;
+    }
     return project->branch ? find_tip(repository, project->branch, err) : 0;
 }
 
 int repository_open(struct repository *repository, const char *data_dir, struct store *store,
                     struct project *project, struct error *err)
 {
+    return repository_open_with(repository, data_dir, store, project, &(struct strlist){0}, err);
+}
+
+int repository_open_with(struct repository *repository, const char *data_dir, struct store *store,
+                         struct project *project, const struct strlist *refs, struct error *err)
+{
     *repository = (struct repository){0};
-    int status = fetch(repository, data_dir, project, err);
+    int status = fetch(repository, data_dir, project, refs, err);
     if (status && err->kind == ERROR_INTERRUPTED)
         return -1;
     free(project->error);
@@ -211,4 +255,6 @@ int repository_open(struct repository *repository, const char *data_dir, struct 
 void repository_close(struct repository *repository)
 {
     mirror_close(&repository->mirror);
+    free(repository->credential);
+    repository->credential = NULL;
 }

@@ -7,6 +7,7 @@
 
 struct repository {
     struct mirror mirror;
+    char *credential;
     char tip[GIT_HASH_SIZE]; /* of the default branch; empty if there is no such branch */
 };
 
@@ -14,11 +15,19 @@ struct repository {
  * why it failed. Call it outside a transaction, and close the repository either way. */
 int repository_open(struct repository *repository, const char *data_dir, struct store *store,
                     struct project *project, struct error *err);
+/* The same, and fetches `refs` too, as mirror_fetch_with does. */
+int repository_open_with(struct repository *repository, const char *data_dir, struct store *store,
+                         struct project *project, const struct strlist *refs, struct error *err);
 void repository_close(struct repository *repository);
+/* If git's failure in `err` looks like a refusal, adds what to do about it. */
+void repository_advise(const struct project *project, struct error *err);
 
 /* The tip of the default branch; an ERROR_INPUT if it is missing. */
 int repository_tip(const struct repository *repository, const struct project *project,
                    char commit[GIT_HASH_SIZE], struct error *err);
+/* The same for any branch. */
+int repository_branch(const struct repository *repository, const char *branch,
+                      char commit[GIT_HASH_SIZE], struct error *err);
 /* Whether a branch or a tag reaches `commit`, a full hash: then someone who may write to the
  * repository has put it there. False, too, if git cannot tell. */
 bool repository_is_trusted(const struct repository *repository, const char *commit);

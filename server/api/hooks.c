@@ -1,26 +1,54 @@
 /* Webhooks: checked, stored and acknowledged. server/queue/pushes.c makes the runs. */
+#include <strings.h>
+
+#include "common/clock.h"
 #include "common/log.h"
 #include "server/api/route.h"
+#include "server/forges/webhook.h"
+#include "server/settings/settings.h"
 #include "server/store/deliveries.h"
 #include "server/store/queue.h"
 
-/* The last also takes what no header identifies. */
-static const struct forge *const forges[] = {&forge_github};
-
-static const struct forge *sender_of(const struct request *request)
+static const char *read_header(const void *request, const char *name)
 {
-    size_t i = 0;
-    while (i + 1 < COUNT_OF(forges) && !httpd_header(request, forges[i]->event_header))
-        i++;
-    return forges[i];
+    return httpd_header(request, name);
 }
 
-static void accept_push(struct call *call, const struct push *push)
+static void reply_ignored(struct call *call, const char *reason)
 {
+    reply_json(call->request, 202,
+               json_pack("{ss so}", "status", "ignored", "reason", json_text(reason)));
+}
+
+/* An organisation's webhook tells of all its repositories, and each numbers its requests from 1. */
+static bool is_ours(struct call *call, const char *repo)
+{
+    struct forge_address address;
+    forge_address_init(&address, call->store, &call->project);
+    bool ours = !address.repo || strcasecmp(address.repo, repo) == 0;
+    if (!ours) {
+        char *reason = str_format("the request belongs to %s, and this project to %s; if that has "
+                                  "moved, use `tare project set %s --forge-repo %s`",
+                                  repo, address.repo, call->project.name, repo);
+        log_event("%s: ignored a webhook: %s", call->project.name, reason);
+        reply_ignored(call, reason);
+        free(reason);
+    }
+    forge_address_release(&address);
+    return ours;
+}
+
+static void accept_event(struct call *call, const struct webhook_reading *reading)
+{
+    const struct buf *body = &call->request->body;
+    char sha256[CRYPTO_HEX_SIZE];
     struct error full;
+    crypto_sha256(buf_text(body), body->size, sha256);
+    /* A request may make room, and is one run at most. */
+    bool room = reading->event.pull.number || queue_room(call->store, &call->project, &full) > 0;
     store_begin(call->store);
-    bool room = queue_room(call->store, &call->project, &full) > 0;
-    bool fresh = room && delivery_insert(call->store, call->project.id, &call->request->body, push);
+    bool fresh = room && delivery_insert(call->store, call->project.id, sha256, reading->id,
+                                         &reading->event);
     if (!call_commit(call))
         return;
     if (room)
@@ -30,26 +58,36 @@ static void accept_push(struct call *call, const struct push *push)
         reply_failure(call->request, 429, &full);
 }
 
+static void take(struct call *call, const struct webhook *webhook)
+{
+    struct webhook_reading reading = {0};
+    struct error err;
+    int status = webhook_read(webhook, &reading, &err);
+    delivery_note_forge(call->store, call->project.id, reading.forge);
+    if (status)
+        reply_failure(call->request, 400, &err);
+    else if (reading.ignored)
+        reply_ignored(call, reading.ignored);
+    else if (!reading.repo || is_ours(call, reading.repo))
+        accept_event(call, &reading);
+    webhook_reading_release(&reading);
+}
+
 static void post_hook(struct call *call)
 {
-    struct request *request = call->request;
-    const struct forge *forge = sender_of(request);
-    struct push push;
+    struct webhook webhook = {read_header, call->request, &call->request->body};
+    struct webhook_keys keys = {call->project.secret, setting_text(&call->project, "signing-token"),
+                                clock_unix_ms()};
     struct error err;
-    const char *ignored = NULL;
-    if (!forge->is_authentic(request, call->project.secret, &err)) {
-        log_event("%s: refused a webhook: %s", call->project.name, err.message);
-        if (call_may_see(call, call->project.id))
-            reply_error(request, 401, "%s", err.message);
-        else
-            call_reply_unknown(call, "project", call->project.name);
-    } else if (forge->read(request, &push, &ignored, &err)) {
-        reply_failure(request, 400, &err);
-    } else if (ignored) {
-        reply_json(request, 202, json_pack("{ss ss}", "status", "ignored", "reason", ignored));
-    } else {
-        accept_push(call, &push);
+    if (webhook_check(&webhook, &keys, &err) == 0) {
+        take(call, &webhook);
+        return;
     }
+    log_event("%s: refused a webhook: %s", call->project.name, err.message);
+    if (call_may_see(call, call->project.id))
+        reply_error(call->request, 401, "%s", err.message);
+    else
+        call_reply_unknown(call, "project", call->project.name);
 }
 
 const struct route hook_routes[] = {

@@ -1,27 +1,53 @@
-/* What differs between the services that send webhooks. */
+/* What differs between the services that we hear from, and what their readers share. */
 #ifndef TARE_SERVER_FORGES_FORGE_H
 #define TARE_SERVER_FORGES_FORGE_H
 
-#include "common/git.h"
-
-struct request;
-
-/* A branch has moved. Which commits that brought is for git to say. */
-struct push {
-    char ref[1024];             /* "refs/heads/NAME" */
-    char before[GIT_HASH_SIZE]; /* empty for a new branch */
-    char after[GIT_HASH_SIZE];
-};
+#include "common/json.h"
+#include "server/forges/webhook.h"
 
 struct forge {
+    enum forge_kind kind;
     const char *event_header; /* by which its deliveries are known */
-    /* Whether the sender knew `secret`; if not, `err` says what to check. */
-    bool (*is_authentic)(const struct request *request, const char *secret, struct error *err);
-    /* Fills `push`, or sets `*ignored` to why the event asks for no run. */
-    int (*read)(const struct request *request, struct push *push, const char **ignored,
-                struct error *err);
+    const char *id_header;
+    const char *push_event, *pull_event; /* values of event_header */
+    int (*check)(const struct webhook *webhook, const struct webhook_keys *keys, struct error *err);
+
+    /* The rest is for a forge that has requests. */
+    const char *pull_member;            /* of a payload, which holds the request */
+    const char *repo_member, *repo_key; /* of a payload: the repository and its path */
+    const char *pull_refs;              /* then the number and "/head" */
+    const char *pulls_route;            /* below the repository, newest first; then a page number */
+    /* Reads a request from a payload or from the API, and leaves out what is missing. */
+    void (*read_pull)(const json_t *object, struct pull *pull);
 };
 
-extern const struct forge forge_github;
+#define PULLS_PER_PAGE 50
+#define PULLS_PER_PAGE_TEXT "50"
+
+extern const struct forge forge_github, forge_gitlab, forge_gitea, forge_forgejo, forge_bare_git;
+
+/* Fills the zeroed `event`, which the caller releases either way. */
+int forge_read_pull(const struct forge *forge, const json_t *object, struct event *event,
+                    struct error *err);
+/* GitHub's fields, which Gitea has too. */
+void github_read_pull(const json_t *object, struct pull *pull);
+
+/* Returns 0 if the header is `expected`. The time that it takes tells nothing of `expected`. */
+int forge_check_header(const struct webhook *webhook, const char *name, const char *expected,
+                       struct error *err);
+/* The same for `prefix` and the body's HMAC in hex. */
+int forge_check_signature(const struct webhook *webhook, const char *name, const char *prefix,
+                          const char *secret, struct error *err);
+/* If the body is a form, replaces it by its payload. */
+void forge_unwrap_form(struct buf *body);
+
+/* A member that is only shown, as one clean line of bounded length; or NULL. */
+char *forge_shown_text(const json_t *object, const char *key);
+/* A member that is an http or https address; or NULL. */
+char *forge_link(const json_t *object, const char *key);
+/* A member that is a date; or 0. */
+int64_t forge_date_ms(const json_t *object, const char *key);
+/* Copies a member that is a full hash; else leaves `hash` as it is and returns false. */
+bool forge_hash(const json_t *object, const char *key, char hash[GIT_HASH_SIZE]);
 
 #endif

@@ -1,79 +1,41 @@
-#include "common/crypto.h"
-#include "common/json.h"
-#include "common/mirror.h"
 #include "common/text.h"
 #include "server/forges/forge.h"
-#include "server/http/httpd.h"
 
-#define EVENT_HEADER "X-GitHub-Event"
-
-static bool is_authentic(const struct request *request, const char *secret, struct error *err)
+static int check(const struct webhook *webhook, const struct webhook_keys *keys, struct error *err)
 {
-    const char *given = httpd_header(request, "X-Hub-Signature-256"), *prefix = "sha256=";
-    char expected[CRYPTO_HEX_SIZE];
-    crypto_hmac_sha256(secret, strlen(secret), buf_text(&request->body), request->body.size,
-                       expected);
-    if (given && text_starts_with(given, prefix) && crypto_equal(given + strlen(prefix), expected))
-        return true;
-    error_fill(err, ERROR_INPUT,
-               "the signature in X-Hub-Signature-256 is %s: give the webhook the secret that "
-               "`tare project add` printed",
-               given ? "wrong" : "missing");
-    return false;
+    return forge_check_signature(webhook, "X-Hub-Signature-256", "sha256=", keys->secret, err);
 }
 
-static json_t *parse_payload(const struct buf *body, struct error *err)
+void github_read_pull(const json_t *object, struct pull *pull)
 {
-    struct buf form = {0};
-    if (text_starts_with(buf_text(body), "payload=")) {
-        httpd_form_decode(&form, body->data + strlen("payload="));
-        body = &form;
-    }
-    json_t *payload = json_parse("the payload", body->data, body->size, err);
-    buf_release(&form);
-    return payload;
+    const json_t *head = json_object_get(object, "head"), *base = json_object_get(object, "base");
+    const json_t *source = json_object_get(head, "repo"); /* null once a fork is deleted */
+    long long source_id = json_get_integer(source, "id");
+    pull->number = json_get_integer(object, "number");
+    pull->updated_ms = forge_date_ms(object, "updated_at");
+    pull->open = !text_equal(json_get_text(object, "state"), "closed");
+    pull->draft = json_is_true(json_object_get(object, "draft"));
+    pull->fork = !source_id || source_id != json_get_integer(json_object_get(base, "repo"), "id");
+    forge_hash(head, "sha", pull->head);
+    pull->target_branch = str_copy(json_get_text(base, "ref"));
+    pull->title = forge_shown_text(object, "title");
+    pull->url = forge_link(object, "html_url");
+    pull->source_branch = forge_shown_text(head, "ref");
+    pull->source_repo = pull->fork ? forge_shown_text(source, "full_name") : NULL;
 }
 
-static bool is_null_hash(const char *hash)
-{
-    return !hash[strspn(hash, "0")];
-}
-
-static int read_push(const json_t *payload, struct push *push, const char **ignored,
-                     struct error *err)
-{
-    const char *ref = json_get_text(payload, "ref"), *before = json_get_text(payload, "before"),
-               *after = json_get_text(payload, "after");
-    if (!ref || strlen(ref) >= sizeof push->ref || !after || !mirror_is_hash(after) ||
-        (before && !mirror_is_hash(before)))
-        return error_set(err, ERROR_INPUT,
-                         "a push needs a \"ref\", and full commit hashes in \"before\" and "
-                         "\"after\"");
-    if (!text_starts_with(ref, "refs/heads/"))
-        *ignored = "only branches are measured";
-    else if (is_null_hash(after))
-        *ignored = "the branch was deleted";
-    snprintf(push->ref, sizeof push->ref, "%s", ref);
-    snprintf(push->before, sizeof push->before, "%s",
-             before && !is_null_hash(before) ? before : "");
-    snprintf(push->after, sizeof push->after, "%s", after);
-    return 0;
-}
-
-static int read_event(const struct request *request, struct push *push, const char **ignored,
-                      struct error *err)
-{
-    const char *event = httpd_header(request, EVENT_HEADER);
-    if (!event)
-        return error_set(err, ERROR_INPUT, "the header " EVENT_HEADER " is missing");
-    if (!text_equal(event, "push")) {
-        *ignored = text_equal(event, "ping") ? "a ping: the webhook works" : "not a push";
-        return 0;
-    }
-    json_t *payload = parse_payload(&request->body, err);
-    int status = payload ? read_push(payload, push, ignored, err) : -1;
-    json_decref(payload);
-    return status;
-}
-
-const struct forge forge_github = {EVENT_HEADER, is_authentic, read_event};
+const struct forge forge_github = {
+    .kind = FORGE_GITHUB,
+    .event_header = "X-GitHub-Event",
+    .id_header = "X-GitHub-Delivery",
+    .push_event = "push",
+    .pull_event = "pull_request",
+    .check = check,
+    .pull_member = "pull_request",
+    .repo_member = "repository",
+    .repo_key = "full_name",
+    .pull_refs = "refs/pull/",
+    .pulls_route =
+        "/pulls?state=all&sort=updated&direction=desc&per_page=" PULLS_PER_PAGE_TEXT "&page=",
+    .read_pull = github_read_pull,
+};

@@ -1,7 +1,44 @@
-#include "server/chores.h"
+/* For a server that no forge can reach: asks what has changed, and stores that as deliveries. */
+#include "common/interrupt.h"
+#include "server/queue/errands.h"
+#include "server/queue/poll_sources.h"
+#include "server/store/deliveries.h"
+#include "server/store/polls.h"
+
+enum { IDLE_MS = 1000 }; /* the command that turns polling on wakes nobody */
+
+static int poll_project(const char *data_dir, struct store *store, struct project *project,
+                        struct error *err)
+{
+    struct forge_address address;
+    struct error unusable;
+    forge_address_init(&address, store, project);
+    bool has_api = forge_address_check(&address, &unusable) == 0;
+    int status = poll_refs(data_dir, store, project, !has_api, err);
+    if (!status && has_api)
+        status = poll_requests(store, project, &address, err);
+    forge_address_release(&address);
+    if (interrupt_check(err))
+        return -1;
+    /* While deliveries wait, an error may be that of their fetch, which a list of refs says nothing
+     * about. */
+    if (status || (project->error && !delivery_waits(store, project->id))) {
+        free(project->error);
+        project->error = status ? str_copy(err->message) : NULL;
+        project_update(store, project);
+    }
+    return status;
+}
 
 int64_t polling_chore(struct chore *chore)
 {
-    (void)chore;
-    return INT64_MAX;
+    size_t count = 0;
+    struct polled_project *projects = poll_projects(chore->store, &count);
+    int64_t wait_ms = IDLE_MS;
+    for (size_t i = 0; i < count; i++) {
+        int64_t own_ms = errand_start(chore, poll_project, projects[i].id, projects[i].every_ms);
+        wait_ms = own_ms < wait_ms ? own_ms : wait_ms;
+    }
+    free(projects);
+    return wait_ms;
 }

@@ -1,30 +1,41 @@
 #include "server/queue/push_runs.h"
 
-#include <inttypes.h>
-#include <math.h>
-
-#include "common/interrupt.h"
-#include "common/log.h"
 #include "common/text.h"
-#include "server/repository.h"
-#include "server/store/queue.h"
-#include "server/store/results.h"
+#include "server/queue/pull_runs.h"
+#include "server/store/commits.h"
+#include "server/store/pulls.h"
 
-enum {
-    LOOK_BACK = 20,      /* commits, when a push does not say where it starts */
-    LAGGING_ATTEMPTS = 2 /* a forge may tell of a commit a moment before it serves it */
-};
+enum { LOOK_BACK = 20 }; /* commits, when a push does not say where it starts */
 
-struct planning {
-    struct store *store;
-    const struct delivery *delivery;
-    const char *branch;
-    struct project project;
-    struct repository repository;
-    struct commit_log log; /* the heads to measure */
-    /* The base of the first head; each later one is measured against the one before. */
-    char base[GIT_HASH_SIZE];
-};
+static const char *branch_of(const struct event *event)
+{
+    return event->ref + strlen(BRANCH_PREFIX);
+}
+
+bool push_looks_back(struct intake *intake, const struct event *event)
+{
+    return text_equal(branch_of(event), intake->project->branch) &&
+           !line_position(intake->store, intake->project->id, event->before);
+}
+
+/* The usual push: the fetch has already stored all that it needs. */
+static bool plan_from_line(struct intake *intake, struct plan *plan)
+{
+    const struct event *event = &plan->delivery->event;
+    int64_t project_id = intake->project->id;
+    int64_t at = line_position(intake->store, project_id, event->before),
+            last = line_position(intake->store, project_id, event->after);
+    if (!at || !last)
+        return false;
+    at = last - at > QUEUE_LIMIT ? last - QUEUE_LIMIT : at;
+    plan->base_subject = line_at(intake->store, project_id, at, plan->base);
+    while (at++ < last) {
+        struct log_entry *entry = MEM_PUSH(plan->heads.entries, plan->heads.count);
+        memcpy(entry->parent, plan->heads.count > 1 ? entry[-1].hash : plan->base, GIT_HASH_SIZE);
+        entry->subject = line_at(intake->store, project_id, at, entry->hash);
+    }
+    return true;
+}
 
 static void drop_first(struct commit_log *log, size_t count)
 {
@@ -36,123 +47,79 @@ static void drop_first(struct commit_log *log, size_t count)
     memmove(log->entries, log->entries + count, log->count * sizeof *log->entries);
 }
 
-static int plan_default_branch(struct planning *plan, struct error *err)
+static int plan_default_branch(struct intake *intake, struct plan *plan, struct error *err)
 {
-    const struct push *push = &plan->delivery->push;
-    struct commit_log *log = &plan->log;
-    char before[GIT_HASH_SIZE];
-    bool bounded =
-        *push->before && git_resolve(&plan->repository.mirror.git, push->before, before, err) == 0;
-    if (repository_log(&plan->repository, push->after, bounded ? before : NULL,
+    const struct event *event = &plan->delivery->event;
+    struct mirror *mirror = &intake->repository.mirror;
+    struct commit_log *log = &plan->heads;
+    char before[GIT_HASH_SIZE], after[GIT_HASH_SIZE];
+    if (mirror_resolve(mirror, event->after, after, err))
+        return -1;
+    bool bounded = *event->before && git_resolve(&mirror->git, event->before, before, err) == 0;
+    if (repository_log(&intake->repository, after, bounded ? before : NULL,
                        bounded ? QUEUE_LIMIT : LOOK_BACK, log, err))
         return -1;
     size_t old = 0;
     for (size_t i = 0; i < log->count; i++) {
         const struct log_entry *entry = &log->entries[i];
         if (!*entry->parent || (!bounded && i + 1 < log->count &&
-                                queue_has_commit(plan->store, plan->project.id, entry->hash)))
+                                queue_has_commit(intake->store, intake->project->id, entry->hash)))
             old = i + 1;
     }
     drop_first(log, old);
-    if (log->count)
+    if (log->count) {
         memcpy(plan->base, log->entries[0].parent, sizeof plan->base);
+        plan->base_subject = git_subject(&mirror->git, plan->base);
+    }
     return 0;
 }
 
-static int plan_other_branch(struct planning *plan, struct error *err)
+static int plan_tip(struct intake *intake, struct plan *plan, const char *tip, struct error *err)
 {
-    const char *after = plan->delivery->push.after;
-    char tip[GIT_HASH_SIZE];
-    if (repository_tip(&plan->repository, &plan->project, tip, err))
-        return -1;
-    /* A branch such as gh-pages has nothing to be compared with; nor has one with nothing new. */
-    if (git_merge_base(&plan->repository.mirror.git, tip, after, plan->base, err))
-        return interrupt_check(err);
-    if (text_equal(plan->base, after))
+    const char *after = plan->delivery->event.after;
+    char found[GIT_HASH_SIZE];
+    if (plan_against_branch(intake, plan, tip, after, err) == 0)
         return 0;
-    return repository_log(&plan->repository, after, NULL, 1, &plan->log, err);
-}
-
-static int plan_runs(struct planning *plan, struct error *err)
-{
-    char after[GIT_HASH_SIZE];
-    if (mirror_resolve(&plan->repository.mirror, plan->delivery->push.after, after, err))
+    if (err->kind != ERROR_INPUT || mirror_resolve(&intake->repository.mirror, after, found, err))
         return -1;
-    return text_equal(plan->branch, plan->project.branch) ? plan_default_branch(plan, err)
-                                                          : plan_other_branch(plan, err);
+    /* A branch such as gh-pages has nothing to be compared with. */
+    return plan_against_branch(intake, plan, tip, after, err) && err->kind != ERROR_INPUT ? -1 : 0;
 }
 
-static int queue_runs(struct planning *plan, struct error *err)
+/* The run of a request's branch is the request's: it has the same base, and a push that has been
+ * overtaken needs none. */
+static int plan_other_branch(struct intake *intake, struct plan *plan, struct error *err)
 {
-    const struct log_entry *heads = plan->log.entries;
-    char *base_subject =
-        plan->log.count ? git_subject(&plan->repository.mirror.git, plan->base) : NULL;
-    store_begin(plan->store);
-    int64_t room = queue_room(plan->store, &plan->project, err), queued = 0;
-    size_t done = 0;
-    for (; done < plan->log.count && queued < room; done++) {
-        const char *base = done ? heads[done - 1].hash : plan->base;
-        struct order order = {
-            .origin = ORIGIN_PUSH,
-            .commits = {base, heads[done].hash},
-            .subjects = {done ? heads[done - 1].subject : base_subject, heads[done].subject},
-            .against_parent = text_equal(base, heads[done].parent),
-            .threshold = NAN,
-            .branch = plan->branch};
-        struct placed placed;
-        if (queue_place(plan->store, &plan->project, &order, &placed, err))
-            break;
-        queued += (int64_t)placed.made;
-    }
-    bool whole = done == plan->log.count;
-    if (whole)
-        delivery_finish(plan->store, plan->delivery->id);
-    else
-        queue_room(plan->store, &plan->project, err);
-    free(base_subject);
-    if (store_commit(plan->store, err))
+    const struct event *event = &plan->delivery->event;
+    const struct repository *repository = &intake->repository;
+    struct pull pull = {0};
+    char tip[GIT_HASH_SIZE];
+    struct error missing;
+    bool requested =
+        pull_find_of_branch(intake->store, intake->project->id, branch_of(event), &pull);
+    bool skipped = requested && (!pull_is_wanted(intake->project, &pull) ||
+                                 repository_branch(repository, branch_of(event), tip, &missing) ||
+                                 !text_equal(tip, event->after));
+    bool targeted =
+        requested && !skipped && !repository_branch(repository, pull.target_branch, tip, &missing);
+    pull_release(&pull);
+    if (skipped)
+        return 0;
+    if (!targeted && repository_tip(repository, intake->project, tip, err))
         return -1;
-    log_event("%s: the push to %s made %" PRId64 " new run%s", plan->project.name, plan->branch,
-              queued, queued == 1 ? "" : "s");
-    return whole ? 0 : -1;
+    return plan_tip(intake, plan, tip, err);
 }
 
-/* A push that can never be measured shows as a failed run, where people will look for it. */
-static int record_failure(struct planning *plan, struct error *err)
+int push_plan(struct intake *intake, struct plan *plan, struct error *err)
 {
-    struct order order = {.origin = ORIGIN_PUSH,
-                          .commits = {"", plan->delivery->push.after},
-                          .threshold = NAN,
-                          .branch = plan->branch};
-    log_event("%s: the push to %s cannot be measured: %s", plan->project.name, plan->branch,
-              err->message);
-    store_begin(plan->store);
+    if (!text_equal(branch_of(&plan->delivery->event), intake->project->branch))
+        return plan_other_branch(intake, plan, err);
+    return plan_from_line(intake, plan) ? 0 : plan_default_branch(intake, plan, err);
+}
+
+int push_place(struct intake *intake, struct plan *plan, size_t index, struct error *err)
+{
     struct placed placed;
-    struct error full;
-    queue_place(plan->store, &plan->project, &order, &placed, &full);
-    for (size_t i = 0; i < placed.count; i++)
-        results_insert_failure(plan->store, placed.ids[i], err);
-    delivery_finish(plan->store, plan->delivery->id);
-    return store_commit(plan->store, err);
-}
-
-int push_runs_make(struct store *store, const char *data_dir, const struct delivery *delivery,
-                   struct error *err)
-{
-    struct planning plan = {
-        .store = store, .delivery = delivery, .branch = delivery->push.ref + strlen("refs/heads/")};
-    project_find(store, delivery->project, &plan.project);
-    int status = store_check(store, err);
-    if (!status)
-        status = repository_open(&plan.repository, data_dir, store, &plan.project, err);
-    if (!status && plan_runs(&plan, err) == 0)
-        status = queue_runs(&plan, err);
-    else if (!status)
-        status = err->kind == ERROR_INPUT && delivery->attempts >= LAGGING_ATTEMPTS
-                     ? record_failure(&plan, err)
-                     : -1;
-    commit_log_release(&plan.log);
-    repository_close(&plan.repository);
-    project_release(&plan.project);
-    return status;
+    struct order order = {.origin = ORIGIN_PUSH, .branch = branch_of(&plan->delivery->event)};
+    return plan_place(intake, plan, index, order, &placed, err);
 }

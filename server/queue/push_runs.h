@@ -2,11 +2,14 @@
 #ifndef TARE_SERVER_QUEUE_PUSH_RUNS_H
 #define TARE_SERVER_QUEUE_PUSH_RUNS_H
 
-#include "server/store/deliveries.h"
+#include "server/queue/plan.h"
 
-/* Queues them and finishes the delivery, in one transaction. Returns -1 if the delivery should be
- * tried again later. */
-int push_runs_make(struct store *store, const char *data_dir, const struct delivery *delivery,
-                   struct error *err);
+/* Whether its plan depends on the runs that the deliveries before it make. */
+bool push_looks_back(struct intake *intake, const struct event *event);
+/* Fills a plan that has only its delivery and `early`. A commit or a branch that is missing is an
+ * ERROR_INPUT. */
+int push_plan(struct intake *intake, struct plan *plan, struct error *err);
+/* Queues the plan's run at `index`, inside a transaction. Returns -1 if the queue is full. */
+int push_place(struct intake *intake, struct plan *plan, size_t index, struct error *err);
 
 #endif

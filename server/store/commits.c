@@ -22,6 +22,21 @@ int64_t line_position(struct store *store, int64_t project_id, const char *hash)
                        VALUES(ID(project_id), TEXT(hash)));
 }
 
+char *line_at(struct store *store, int64_t project_id, int64_t position, char hash[GIT_HASH_SIZE])
+{
+    char *subject = NULL;
+    struct rows rows = sql_query(store,
+                                 "SELECT hash, coalesce(subject, '') FROM commits"
+                                 " WHERE project_id = ? AND position = ? LIMIT 1",
+                                 VALUES(ID(project_id), INTEGER(position)));
+    while (rows_next(&rows)) {
+        snprintf(hash, GIT_HASH_SIZE, "%s", rows_text(&rows));
+        free(subject);
+        subject = str_copy(rows_text(&rows));
+    }
+    return subject;
+}
+
 bool line_tip(struct store *store, int64_t project_id, struct buf *hash)
 {
     return sql_text(store,

@@ -17,6 +17,9 @@ int64_t commit_insert(struct store *store, int64_t project_id, const struct comm
 
 /* Where a commit is on the line, from 1; or 0. */
 int64_t line_position(struct store *store, int64_t project_id, const char *hash);
+/* Fills `hash` and returns the subject, which the caller frees; or NULL if the line has no such
+ * position. */
+char *line_at(struct store *store, int64_t project_id, int64_t position, char hash[GIT_HASH_SIZE]);
 /* Appends the hash of the line's newest commit, if it has one. */
 bool line_tip(struct store *store, int64_t project_id, struct buf *hash);
 /* Takes all commits after `position` off the line. */

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { test } from "node:test";
+import { startGitHost } from "./support/git-host.js";
+import { post, pushEvent, requestEvent, send } from "./support/payloads.js";
 import { NO_COMMIT, startProject } from "./support/server.js";
-import { until, Workspace } from "./support/workspace.js";
+import { root, until, Workspace } from "./support/workspace.js";
 
 const sides = async (project) =>
   (await project.runs()).map((run) => [run.base.commit, run.head.commit]);
@@ -126,4 +129,123 @@ test("a push of a commit that does not exist shows as a failed run", async (t) =
   const [run] = await project.runs();
   assert.deepEqual([run.state, run.verdict], ["failed", "failed"]);
   assert.match(run.error, /unknown revision "2{40}"/);
+});
+
+test("each forge is checked in its own way", async (t) => {
+  const ws = new Workspace(t);
+  const { repo, project } = await startProject(ws);
+  const expected = [];
+  const next = (forge) => {
+    expected.push([repo.git("rev-parse", "HEAD"), repo.commit({})]);
+    const [before, after] = expected.at(-1);
+    return pushEvent(forge, { branch: "master", before, after, commits: [{ message: '"]\0' }] });
+  };
+  for (const [forge, form] of [["gitlab"], ["gitea"], ["gitea", true], ["forgejo"]]) {
+    const event = next(forge);
+    const refused = await post({ ...project, secret: "wrong" }, event, { form });
+    assert.deepEqual([refused.status, /is wrong/.test(refused.json.error)], [401, true]);
+    await send(project, event, { form });
+  }
+
+  const [signingToken, wrong] = ["right", "wrong"].map((key) => `whsec_${btoa(key)}`);
+  const event = next("gitlab");
+  const refusal = async (options) => (await post(project, event, options)).json.error;
+  assert.match(await refusal({ signingToken }), /--signing-token-file/);
+  await project.set("--signing-token-file", ws.file("token", signingToken));
+  assert.match(await refusal({}), /signature is missing/);
+  assert.match(await refusal({ signingToken: wrong }), /webhook-signature is wrong/);
+  assert.match(await refusal({ signingToken, sentS: 1e9 }), /check both clocks/);
+  await send(project, event, { signingToken });
+  assert.deepEqual(await sides(project), expected);
+});
+
+test("a body is a repeat unless its branch has moved since and its id is new", async (t) => {
+  const { repo, project } = await startProject(new Workspace(t));
+  const [a, b] = [repo.first, repo.commit({})];
+  const status = async (before, after, id) => {
+    const event = pushEvent("github", { branch: "master", before, after });
+    return (await send(project, event, { id })).json.status;
+  };
+  assert.deepEqual(
+    [await status(a, b, "1"), await status(b, a, "2"), await status(a, b, "1")],
+    ["accepted", "accepted", "repeated"],
+  );
+  assert.deepEqual([await status(a, b, "3"), await status(a, b, "4")], ["accepted", "repeated"]);
+  assert.deepEqual(await sides(project), [[a, b]]);
+});
+
+test("a stalled repository holds up no other, and its backlog shares one fetch", async (t) => {
+  const ws = new Workspace(t);
+  const { repo, server, project } = await startProject(ws);
+  const host = await startGitHost(t, ws);
+  const slowRepo = ws.repo({ a: "1\n" }, "slow");
+  const commit = (ref, mark, from) =>
+    `commit ${ref}\nmark :${mark}\ncommitter T <t@t> ${mark} +0000\ndata 0\nfrom ${from}\n`;
+  const line = Array.from({ length: 300 }, (_, i) =>
+    commit("refs/heads/master", i + 1, i ? `:${i}` : slowRepo.first),
+  );
+  const forks = [1, 2, 3].map((n) => commit(`refs/pull/${n}/head`, 1000 + n, ":9"));
+  const input = [...line, ...forks].join("");
+  execFileSync("git", ["fast-import", "--quiet"], { cwd: slowRepo.dir, env: ws.env, input });
+  const commits = slowRepo.git("rev-list", "--reverse", "master").split("\n");
+  const slow = await server.addProject("slow", { dir: `${host.url}/slow` }, "--branch", "master");
+  let resume;
+  const stalled = new Promise((resolve) => (resume = resolve));
+  host.intercept = () => stalled;
+  const announce = (from, to) => slow.deliver(payload(commits[from], commits[to]));
+  await announce(0, 1);
+  await until("the fetch", host.fetches);
+  for (let i = 1; i < 50; i++) await announce(i, i + 1);
+  await announce(50, 300);
+  for (const number of [1, 2, 3]) {
+    const head = slowRepo.git("rev-parse", `refs/pull/${number}/head`);
+    await post(slow, requestEvent("github", { number, head, fork: "eve/repo" }));
+  }
+
+  await project.deliver(payload(repo.first, repo.commit({})));
+  await until("the other project's run", async () => (await project.runs()).length);
+  assert.deepEqual(await sides(slow), []);
+  resume(false);
+  await server.settled();
+  const made = await sides(slow);
+  assert.deepEqual(
+    made.slice(0, 300),
+    commits.slice(1).map((head, i) => [commits[i], head]),
+  );
+  assert.deepEqual([made.length, host.fetches()], [303, 2]);
+});
+
+test("the post-receive hook tells of pushes, with the secret on no command line", async (t) => {
+  const ws = new Workspace(t);
+  const { repo, server } = await startProject(ws);
+  const dir = ws.path("bare.git");
+  repo.git("clone", "-q", "--bare", ".", dir);
+  const project = await server.addProject("bare", { dir });
+  fs.mkdirSync(`${dir}/hooks`, { recursive: true });
+  fs.copyFileSync(`${root}/share/post-receive`, `${dir}/hooks/post-receive`);
+  const record = `#!/bin/sh\necho "$*" >>${ws.path("curl.log")}`;
+  ws.file("bin/curl", `${record}\nPATH='${ws.env.PATH}' exec curl "$@"\n`);
+  const env = { ...ws.env, PATH: `${ws.path("bin")}:${ws.env.PATH}`, no_proxy: "127.0.0.1" };
+  const push = (...refs) =>
+    execFileSync("sh", ["-c", 'git push -q "$@" 2>&1', "sh", dir, ...refs], { cwd: repo.dir, env });
+  const pushNew = () => repo.commit({}) && String(push("master"));
+  assert.match(pushNew(), /git config tare\.url/);
+  repo.git("-C", dir, "config", "tare.url", server.url + project.hook);
+  assert.match(pushNew(), /put the project's secret in/);
+  ws.file("bare.git/tare-secret", "wrong");
+  assert.match(pushNew(), /X-Tare-Secret is wrong/);
+
+  ws.file("bare.git/tare-secret", `\ufeff${project.secret}\r\n\r\n`);
+  const [before, one, two] = [repo.git("rev-parse", "HEAD"), repo.commit({}), repo.commit({})];
+  const branch = 'a"$(b)';
+  assert.equal(String(push(`${one}:refs/heads/master`, `${two}:refs/heads/${branch}`)), "");
+  await server.settled();
+  assert.equal(String(push(`${one}:refs/tags/v1`, `:${branch}`)), "");
+  const runs = (await project.runs()).map((run) => [run.branch, run.base.commit, run.head.commit]);
+  assert.deepEqual(runs.sort(), [
+    [branch, one, two],
+    ["master", before, one],
+  ]);
+  const calls = fs.readFileSync(ws.path("curl.log"), "utf8");
+  assert.deepEqual([calls.match(/--url/g).length, calls.includes(project.secret)], [3, false]);
 });

@@ -1,0 +1,18 @@
+#include "server/forges/event.h"
+
+void pull_release(struct pull *pull)
+{
+    free(pull->target_branch);
+    free(pull->title);
+    free(pull->url);
+    free(pull->source_branch);
+    free(pull->source_repo);
+    *pull = (struct pull){0};
+}
+
+void event_release(struct event *event)
+{
+    free(event->ref);
+    pull_release(&event->pull);
+    *event = (struct event){0};
+}

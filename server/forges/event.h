@@ -1,0 +1,32 @@
+/* What a forge tells us, whichever forge it is and however we hear it. */
+#ifndef TARE_SERVER_FORGES_EVENT_H
+#define TARE_SERVER_FORGES_EVENT_H
+
+#include "common/git.h"
+
+/* A pull or merge request as it stood at one moment. What led there does not matter, so a lost
+ * event is made good by the next. */
+struct pull {
+    int64_t number;
+    int64_t updated_ms; /* by the forge's clock; 0 if not known */
+    bool open, draft;
+    bool fork; /* its author need not be allowed to write to the repository */
+    char head[GIT_HASH_SIZE];
+    char *target_branch;
+    char *title, *url, *source_branch, *source_repo; /* each may be NULL */
+};
+
+/* A ref has moved, or a request has changed. Which commits that brought is for git to say. */
+struct event {
+    char *ref;                  /* "refs/heads/NAME", or where the request's head is kept */
+    char before[GIT_HASH_SIZE]; /* of a push; empty for a new branch */
+    char after[GIT_HASH_SIZE];
+    struct pull pull; /* its number is 0 for a push */
+};
+
+#define BRANCH_PREFIX "refs/heads/"
+
+void pull_release(struct pull *pull);
+void event_release(struct event *event);
+
+#endif

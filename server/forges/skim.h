@@ -1,0 +1,15 @@
+/* A payload may be 25 MiB of commits and file names that nobody reads, and parsed it would take
+ * many times that. So it is cut down first, and only the rest is parsed. */
+#ifndef TARE_SERVER_FORGES_SKIM_H
+#define TARE_SERVER_FORGES_SKIM_H
+
+#include "common/json.h"
+
+#define SKIM_DEPTH 4           /* as in pull_request.head.repo.id */
+#define SKIM_LONGEST_TEXT 4096 /* bytes, as it is written */
+
+/* Like json_parse, but lists below the top, objects below SKIM_DEPTH and longer texts become null,
+ * unchecked. It is an ERROR_INPUT if more than `limit` bytes remain. */
+json_t *skim_parse(const char *name, const struct buf *json, size_t limit, struct error *err);
+
+#endif

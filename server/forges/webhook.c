@@ -1,0 +1,89 @@
+#include "server/forges/webhook.h"
+
+#include "common/text.h"
+#include "server/forges/forge.h"
+#include "server/forges/skim.h"
+
+enum { LONGEST_REF = 1023, LONGEST_ID = 200 };
+
+#define SKIMMED_LIMIT (256 * KIB)
+
+/* Gitea and Forgejo send GitHub's headers too. The last also takes what no header identifies. */
+static const struct forge *const forges[] = {&forge_gitea, &forge_forgejo, &forge_gitlab,
+                                             &forge_bare_git, &forge_github};
+
+static const struct forge *sender_of(const struct webhook *webhook)
+{
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(forges) && !webhook->header(webhook->context, forges[i]->event_header))
+        i++;
+    return forges[i];
+}
+
+int webhook_check(const struct webhook *webhook, const struct webhook_keys *keys, struct error *err)
+{
+    return sender_of(webhook)->check(webhook, keys, err);
+}
+
+static bool is_null_hash(const char *hash)
+{
+    return !hash[strspn(hash, "0")];
+}
+
+static int read_push(const json_t *payload, struct webhook_reading *reading, struct error *err)
+{
+    struct event *event = &reading->event;
+    const char *ref = json_get_text(payload, "ref");
+    if (!ref || strlen(ref) > LONGEST_REF || !forge_hash(payload, "after", event->after) ||
+        (json_get_text(payload, "before") && !forge_hash(payload, "before", event->before)))
+        return error_set(err, ERROR_INPUT,
+                         "a push needs a \"ref\", and full commit hashes in \"before\" and "
+                         "\"after\"");
+    if (!text_starts_with(ref, BRANCH_PREFIX))
+        reading->ignored = "only branches are measured";
+    else if (is_null_hash(event->after))
+        reading->ignored = "the branch was deleted";
+    if (is_null_hash(event->before))
+        *event->before = '\0';
+    event->ref = str_copy(ref);
+    return 0;
+}
+
+static int read_pull(const struct forge *forge, const json_t *payload,
+                     struct webhook_reading *reading, struct error *err)
+{
+    reading->repo = forge_shown_text(json_object_get(payload, forge->repo_member), forge->repo_key);
+    return forge_read_pull(forge, json_object_get(payload, forge->pull_member), &reading->event,
+                           err);
+}
+
+int webhook_read(const struct webhook *webhook, struct webhook_reading *reading, struct error *err)
+{
+    const struct forge *forge = sender_of(webhook);
+    const char *name = webhook->header(webhook->context, forge->event_header),
+               *id = webhook->header(webhook->context, forge->id_header);
+    if (!name)
+        return error_set(err, ERROR_INPUT, "the header %s is missing", forge->event_header);
+    reading->forge = forge->kind;
+    reading->id = id && *id && strlen(id) <= LONGEST_ID ? id : NULL;
+    bool push = text_equal(name, forge->push_event);
+    if (!push && !text_equal(name, forge->pull_event)) {
+        reading->ignored = text_equal(name, "ping") ? "a ping: the webhook works"
+                                                    : "neither a push to a branch nor a request";
+        return 0;
+    }
+    forge_unwrap_form(webhook->body);
+    json_t *payload = skim_parse("the payload", webhook->body, SKIMMED_LIMIT, err);
+    int status = !payload ? -1
+                 : push   ? read_push(payload, reading, err)
+                          : read_pull(forge, payload, reading, err);
+    json_decref(payload);
+    return status;
+}
+
+void webhook_reading_release(struct webhook_reading *reading)
+{
+    event_release(&reading->event);
+    free(reading->repo);
+    *reading = (struct webhook_reading){0};
+}

@@ -1,0 +1,44 @@
+/* The runs that one delivery asks for. Finding them takes git, so it is done before the transaction
+ * that queues them. */
+#ifndef TARE_SERVER_QUEUE_PLAN_H
+#define TARE_SERVER_QUEUE_PLAN_H
+
+#include "server/repository.h"
+#include "server/store/deliveries.h"
+#include "server/store/queue.h"
+
+/* What the deliveries of one fetch share. */
+struct intake {
+    struct store *store;
+    struct project *project;
+    struct repository repository;
+};
+
+struct plan {
+    const struct delivery *delivery;
+    /* A forge may tell of a commit a moment before it serves it, and this may be that moment. */
+    bool early;
+    struct commit_log heads;
+    /* The base of the first head; each later one is measured against the one before. */
+    char base[GIT_HASH_SIZE];
+    char *base_subject;
+    char *failure; /* why the event's commit can never be measured; then there are no heads */
+    bool untrusted;
+    bool outdated; /* of a request: we know something newer */
+    bool settles;  /* of a request: its runs are to be these, and no others */
+    size_t made;   /* new runs, so far */
+};
+
+/* Plans `head` against its merge base with `tip`, unless it has nothing that `tip` lacks. Having no
+ * merge base is an ERROR_INPUT. */
+int plan_against_branch(struct intake *intake, struct plan *plan, const char *tip, const char *head,
+                        struct error *err);
+/* Queues the head at `index`, or the failure, with the origin, the title and the branch that
+ * `order` has. */
+int plan_place(struct intake *intake, struct plan *plan, size_t index, struct order order,
+               struct placed *placed, struct error *err);
+/* How many times plan_place is to be called. */
+size_t plan_size(const struct plan *plan);
+void plan_release(struct plan *plan);
+
+#endif

@@ -1,0 +1,189 @@
+#include "common/log.h"
+#include "common/strmap.h"
+#include "common/text.h"
+#include "server/forges/forge.h"
+#include "server/queue/poll_sources.h"
+#include "server/repository.h"
+#include "server/store/deliveries.h"
+#include "server/store/polls.h"
+#include "server/store/pulls.h"
+
+enum {
+    LIST_TIMEOUT_MS = 5 * 60 * 1000,
+    MOST_REQUESTS = 100 /* more at once are not news, but another repository or a long pause */
+};
+
+#define LIST_LIMIT (32 * MIB)
+
+/* A ref that has come, moved or gone. */
+struct change {
+    const char *ref, *before, *after; /* a hash is empty if there is none */
+    int64_t number;                   /* of a request, or 0 */
+};
+
+struct survey {
+    struct store *store;
+    const struct project *project;
+    struct strlist known_refs, known_hashes;
+    struct change *changes;
+    size_t count, requests;
+};
+
+static int64_t request_number(const char *ref)
+{
+    const char *const prefixes[] = {forge_github.pull_refs, forge_gitlab.pull_refs};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (!text_starts_with(ref, prefixes[i]))
+            continue;
+        const char *number = ref + strlen(prefixes[i]);
+        size_t digits = strspn(number, "0123456789");
+        if (digits < 16 && text_equal(number + digits, "/head"))
+            return strtoll(number, NULL, 10);
+    }
+    return 0;
+}
+
+static void add_change(struct survey *survey, const char *ref, const char *before,
+                       const char *after)
+{
+    int64_t number = request_number(ref);
+    if (!number && !text_starts_with(ref, BRANCH_PREFIX))
+        return;
+    *MEM_PUSH(survey->changes, survey->count) = (struct change){ref, before, after, number};
+    survey->requests += number && *after;
+}
+
+/* Cuts `list` into the strings that the changes point to. */
+static void find_changes(struct survey *survey, char *list)
+{
+    struct strmap known = {0};
+    polled_refs_read(survey->store, survey->project->id, &survey->known_refs,
+                     &survey->known_hashes);
+    bool *seen = mem_new(survey->known_refs.count + 1, sizeof *seen);
+    for (size_t i = 0; i < survey->known_refs.count; i++)
+        strmap_put(&known, survey->known_refs.items[i], i);
+    while (list && *list) {
+        char *ref = strsep(&list, "\n");
+        const char *hash = strsep(&ref, "\t"), *before = "";
+        size_t index;
+        if (!ref || !mirror_is_hash(hash))
+            continue;
+        if (strmap_get(&known, ref, &index)) {
+            seen[index] = true;
+            before = survey->known_hashes.items[index];
+        }
+        if (!text_equal(before, hash))
+            add_change(survey, ref, before, hash);
+    }
+    for (size_t i = 0; i < survey->known_refs.count; i++)
+        if (!seen[i])
+            add_change(survey, survey->known_refs.items[i], survey->known_hashes.items[i], "");
+    strmap_release(&known);
+    free(seen);
+}
+
+/* A ref tells only a number and a head. The rest stays as a webhook has told it, if one has. */
+static bool describe_request(const struct survey *survey, const struct change *change,
+                             struct event *event)
+{
+    struct pull *pull = &event->pull;
+    bool known = pull_find(survey->store, survey->project->id, change->number, pull);
+    if (!*change->after) {
+        bool was_open = pull->open;
+        pull->open = false;
+        return was_open;
+    }
+    if (known && text_equal(pull->head, change->after))
+        return false;
+    if (!known) {
+        pull->number = change->number;
+        pull->fork = true;
+        pull->target_branch = str_copy(survey->project->branch);
+    }
+    pull->open = true;
+    return pull->target_branch != NULL;
+}
+
+static void deliver(const struct survey *survey, const struct change *change)
+{
+    struct event event = {.ref = str_copy(change->ref)};
+    snprintf(event.before, sizeof event.before, "%s", change->before);
+    snprintf(event.after, sizeof event.after, "%s", change->after);
+    if (change->number ? describe_request(survey, change, &event) : *change->after != '\0')
+        delivery_insert(survey->store, survey->project->id, NULL, NULL, &event);
+    event_release(&event);
+}
+
+/* Of what the first list holds, only the default branch is measured. */
+static int store_changes_since(struct survey *survey, const struct poll_mark *old,
+                               const struct poll_mark *mark, struct error *err)
+{
+    const struct project *project = survey->project;
+    bool requests = old->with_requests && mark->with_requests;
+    if (requests && survey->requests > MOST_REQUESTS) {
+        log_event("%s: passed over %zu requests that moved at once; the limit is %d", project->name,
+                  survey->requests, MOST_REQUESTS);
+        requests = false;
+    }
+    store_begin(survey->store);
+    for (const struct change *change = survey->changes; change < survey->changes + survey->count;
+         change++) {
+        polled_ref_put(survey->store, project->id, change->ref, change->after);
+        if (change->number ? requests
+                           : *old->refs_sha256 ||
+                                 text_equal(change->ref + strlen(BRANCH_PREFIX), project->branch))
+            deliver(survey, change);
+    }
+    poll_mark_write(survey->store, project->id, mark);
+    return store_commit(survey->store, err);
+}
+
+static int list_refs(const char *data_dir, const struct project *project, bool with_requests,
+                     struct buf *list, struct error *err)
+{
+    struct git git = {.dir = data_dir, .timeout_ms = LIST_TIMEOUT_MS};
+    char *credential = forge_credential(project);
+    int status =
+        git_run_remote(&git, &(struct git_remote){project->repo, credential},
+                       with_requests ? GIT_ARGS("ls-remote", "--refs", "--", project->repo,
+                                                BRANCH_PREFIX "*", "refs/*/head")
+                                     : GIT_ARGS("ls-remote", "--heads", "--", project->repo),
+                       list, err);
+    free(credential);
+    if (status)
+        repository_advise(project, err);
+    return status ? error_wrap(err, "cannot poll the project's repository") : 0;
+}
+
+static int learn_default_branch(const char *data_dir, struct store *store, struct project *project,
+                                struct error *err)
+{
+    struct repository repository;
+    int status = repository_open(&repository, data_dir, store, project, err);
+    repository_close(&repository);
+    return status;
+}
+
+int poll_refs(const char *data_dir, struct store *store, struct project *project,
+              bool with_requests, struct error *err)
+{
+    struct survey survey = {.store = store, .project = project};
+    struct buf list = {.limit = LIST_LIMIT};
+    struct poll_mark old;
+    poll_mark_read(store, project->id, &old);
+    struct poll_mark mark = {.with_requests = with_requests, .newest_ms = old.newest_ms};
+    int status = list_refs(data_dir, project, with_requests, &list, err);
+    crypto_sha256(buf_text(&list), list.size, mark.refs_sha256);
+    if (!status && list.size && !project->branch)
+        status = learn_default_branch(data_dir, store, project, err);
+    if (!status &&
+        (!text_equal(mark.refs_sha256, old.refs_sha256) || old.with_requests != with_requests)) {
+        find_changes(&survey, list.data);
+        status = store_check(store, err) ? -1 : store_changes_since(&survey, &old, &mark, err);
+    }
+    free(survey.changes);
+    strlist_release(&survey.known_refs);
+    strlist_release(&survey.known_hashes);
+    buf_release(&list);
+    return status;
+}

@@ -1,0 +1,120 @@
+#include "server/queue/pull_runs.h"
+
+#include <inttypes.h>
+
+#include "common/text.h"
+#include "server/settings/settings.h"
+#include "server/store/pulls.h"
+
+bool pull_is_wanted(const struct project *project, const struct pull *pull)
+{
+    return pull->open && !(pull->draft && text_equal(setting_text(project, "drafts"), "skip"));
+}
+
+/* The forges' clocks count in seconds. Between two heads of one second, the repository decides. */
+static int check_age(struct intake *intake, struct plan *plan, const struct pull *known,
+                     struct error *err)
+{
+    const struct event *event = &plan->delivery->event;
+    const struct pull *pull = &event->pull;
+    plan->outdated = pull->updated_ms < known->updated_ms;
+    if (pull->updated_ms != known->updated_ms || !pull->open || text_equal(pull->head, known->head))
+        return 0;
+    char actual[GIT_HASH_SIZE];
+    if (mirror_fetched_ref(&intake->repository.mirror, event->ref, actual, err))
+        return err->kind == ERROR_INPUT ? 0 : -1;
+    plan->outdated = text_equal(actual, known->head);
+    if (plan->outdated && plan->early)
+        return error_set(err, ERROR_INPUT, "its head is not yet %.12s", pull->head);
+    return 0;
+}
+
+/* A new title or label is no reason to measure again what failed, or what someone cancelled. */
+static bool asks_the_same(const struct project *project, const struct pull *pull,
+                          const struct pull *known)
+{
+    return pull_is_wanted(project, known) && text_equal(pull->head, known->head) &&
+           text_equal(pull->target_branch, known->target_branch) && pull->fork == known->fork;
+}
+
+static int plan_head(struct intake *intake, struct plan *plan, struct error *err)
+{
+    const struct pull *pull = &plan->delivery->event.pull;
+    struct repository *repository = &intake->repository;
+    char head[GIT_HASH_SIZE], tip[GIT_HASH_SIZE];
+    plan->untrusted = true;
+    if (mirror_resolve(&repository->mirror, pull->head, head, err) ||
+        repository_branch(repository, pull->target_branch, tip, err))
+        return -1;
+    plan->untrusted = pull->fork || !repository_is_trusted(repository, head);
+    if (plan_against_branch(intake, plan, tip, head, err) == 0)
+        return 0;
+    if (err->kind != ERROR_INPUT)
+        return -1;
+    plan->failure = str_format("%.12s shares no history with the target branch \"%s\"", head,
+                               pull->target_branch);
+    return 0;
+}
+
+int pull_plan(struct intake *intake, struct plan *plan, struct error *err)
+{
+    const struct pull *pull = &plan->delivery->event.pull;
+    struct pull known = {0};
+    int64_t id = pull_find(intake->store, intake->project->id, pull->number, &known);
+    int status = id ? check_age(intake, plan, &known, err) : 0;
+    bool wanted = pull_is_wanted(intake->project, pull);
+    plan->settles = !plan->outdated && !(wanted && asks_the_same(intake->project, pull, &known) &&
+                                         pull_has_run(intake->store, id));
+    pull_release(&known);
+    return status || !plan->settles || !wanted ? status : plan_head(intake, plan, err);
+}
+
+/* A fork's branch is none of ours, whatever its name. */
+static const char *own_branch(const struct pull *pull)
+{
+    return pull->fork ? NULL : pull->source_branch;
+}
+
+static bool is_placed(const struct placed *placed, int64_t run_id)
+{
+    for (size_t i = 0; i < placed->count; i++)
+        if (placed->ids[i] == run_id)
+            return true;
+    return false;
+}
+
+static void cancel_others(struct intake *intake, const struct pull *pull, int64_t id,
+                          const struct placed *placed)
+{
+    const char *branch =
+        text_equal(own_branch(pull), intake->project->branch) ? NULL : own_branch(pull);
+    char *why = !pull->open ? str_format("request %" PRId64 " was closed", pull->number)
+                : !pull_is_wanted(intake->project, pull)
+                    ? str_format("request %" PRId64 " is a draft", pull->number)
+                    : str_format("request %" PRId64 " has moved on to %.12s against %s",
+                                 pull->number, pull->head, pull->target_branch);
+    size_t count = 0;
+    int64_t *runs = pull_unfinished_runs(intake->store, id, branch, placed->ids[0], &count);
+    for (size_t i = 0; i < count; i++)
+        if (!is_placed(placed, runs[i]) && !pull_run_is_shared(intake->store, runs[i], id))
+            queue_cancel(intake->store, runs[i], NULL, why);
+    free(runs);
+    free(why);
+}
+
+int pull_place(struct intake *intake, struct plan *plan, struct error *err)
+{
+    const struct pull *pull = &plan->delivery->event.pull;
+    struct order order = {.origin = ORIGIN_PULL, .title = pull->title, .branch = own_branch(pull)};
+    struct placed placed = {0};
+    if (plan->outdated)
+        return 0;
+    if (plan_size(plan) && plan_place(intake, plan, 0, order, &placed, err))
+        return -1;
+    int64_t id = pull_put(intake->store, intake->project->id, pull);
+    if (plan->settles)
+        cancel_others(intake, pull, id, &placed);
+    for (size_t i = 0; i < placed.count; i++)
+        pull_link(intake->store, id, placed.ids[i]);
+    return 0;
+}

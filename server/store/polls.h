@@ -1,0 +1,32 @@
+/* What polling has seen so far. */
+#ifndef TARE_SERVER_STORE_POLLS_H
+#define TARE_SERVER_STORE_POLLS_H
+
+#include "common/crypto.h"
+#include "common/git.h"
+#include "common/strlist.h"
+#include "server/store/store.h"
+
+struct poll_mark {
+    char refs_sha256[CRYPTO_HEX_SIZE]; /* of the last list of refs; empty before the first */
+    bool with_requests;                /* that list had the requests' refs too */
+    int64_t newest_ms;                 /* the latest change of a request that the API has shown */
+};
+
+struct polled_project {
+    int64_t id, every_ms;
+};
+
+/* The projects that have the setting `poll`, in an array that the caller frees. */
+struct polled_project *poll_projects(struct store *store, size_t *count);
+
+void poll_mark_read(struct store *store, int64_t project_id, struct poll_mark *mark);
+void poll_mark_write(struct store *store, int64_t project_id, const struct poll_mark *mark);
+
+/* Fills the empty lists, in step. */
+void polled_refs_read(struct store *store, int64_t project_id, struct strlist *refs,
+                      struct strlist *hashes);
+/* An empty `hash` forgets the ref. */
+void polled_ref_put(struct store *store, int64_t project_id, const char *ref, const char *hash);
+
+#endif
