@@ -17,7 +17,7 @@ SOURCES := $(sort $(shell find $(wildcard cli common runner server verdict) -nam
 # C files made under build/generated/; a file in mk/ that has a rule for one adds it here.
 GENERATED :=
 
-.PHONY: all clean install libraries
+.PHONY: all clean libraries
 all: build/tare
 
 include $(sort $(wildcard mk/*.mk))
@@ -45,9 +45,6 @@ build/san/%.o: %.c | libraries
 build/san/libtare.a: $(filter-out %/cli/main.o,$(OBJECTS:build/obj/%=build/san/%))
 	@rm -f $@
 	@$(AR) qcsT $@ $^
-
-install: build/tare
-	install -D -m 755 build/tare $(DESTDIR)$(PREFIX)/bin/tare
 
 clean:
 	rm -rf build alloc_core/build

@@ -1,4 +1,4 @@
-/* The frame of the commands that work on a server's data folder: `tare NOUN VERB [WORD]`. */
+/* The frame of the commands that work on a server's data folder: `tare NOUN [VERB] [WORD]`. */
 #ifndef TARE_CLI_DATA_COMMAND_H
 #define TARE_CLI_DATA_COMMAND_H
 
@@ -14,7 +14,7 @@ struct data_call {
 };
 
 struct data_verb {
-    const char *name;
+    const char *name;      /* NULL in the one row of a command that has no verbs */
     const char *word_name; /* NULL if it takes no word */
     int (*run)(struct data_call *call, struct error *err);
 };

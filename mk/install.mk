@@ -1,16 +1,32 @@
-# What `make install` puts beside the program: the man page, shell completion and the manual.
+# `make install` and `make uninstall`, under PREFIX and DESTDIR: the program, its man page, shell
+# completion, the manual and the systemd units.
 
-SHARE = $(DESTDIR)$(PREFIX)/share
+BINDIR ?= $(PREFIX)/bin
+SHAREDIR ?= $(PREFIX)/share
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+ZSHDIR ?= $(SHAREDIR)/zsh/site-functions
+UNITS := tare.service tare-runner.service
 
-.PHONY: install-share
-install: install-share
+.PHONY: install uninstall
 
 build/tare.1: build/tare share/tare.1.in scripts/manpage
 	@scripts/manpage build/tare share/tare.1.in >$@.draft
 	@mv $@.draft $@
 
-install-share: build/tare.1
-	install -D -m 644 build/tare.1 $(SHARE)/man/man1/tare.1
-	install -D -m 644 share/tare.bash $(SHARE)/bash-completion/completions/tare
-	install -D -m 644 share/tare.zsh $(SHARE)/zsh/site-functions/_tare
-	install -D -m 644 -t $(SHARE)/doc/tare docs/*.md
+install: build/tare build/tare.1
+	install -D -m 755 build/tare '$(DESTDIR)$(BINDIR)/tare'
+	install -D -m 644 build/tare.1 '$(DESTDIR)$(SHAREDIR)/man/man1/tare.1'
+	install -D -m 644 share/tare.bash '$(DESTDIR)$(SHAREDIR)/bash-completion/completions/tare'
+	install -D -m 644 share/tare.zsh '$(DESTDIR)$(ZSHDIR)/_tare'
+	install -D -m 644 -t '$(DESTDIR)$(SHAREDIR)/doc/tare' LICENSE docs/*.*
+	install -m 644 web/vendor/uplot/LICENSE '$(DESTDIR)$(SHAREDIR)/doc/tare/LICENSE.uplot'
+	set -e; for unit in $(UNITS); do \
+	    sed -e 's|@BINDIR@|$(BINDIR)|' -e '/@SHARED@/{r packaging/systemd/shared.in' -e 'd;}' \
+	        packaging/systemd/$$unit.in | install -D -m 644 /dev/stdin '$(DESTDIR)$(UNITDIR)'/$$unit; \
+	done
+
+uninstall:
+	rm -f '$(DESTDIR)$(BINDIR)/tare' '$(DESTDIR)$(SHAREDIR)/man/man1/tare.1' \
+	    '$(DESTDIR)$(SHAREDIR)/bash-completion/completions/tare' '$(DESTDIR)$(ZSHDIR)/_tare' \
+	    $(UNITS:%='$(DESTDIR)$(UNITDIR)/%')
+	rm -rf '$(DESTDIR)$(SHAREDIR)/doc/tare'

@@ -1,6 +1,7 @@
-# The schema and the dashboard are compiled into the executable.
+# The schema, its migrations and the dashboard are compiled into the executable.
 
-EMBEDDED := schema.sql $(sort $(wildcard migrations/*.sql)  $(shell find web -type f ! -name '.*' ! -name '*.ts' 2>/dev/null))
+EMBEDDED := schema.sql $(wildcard migrations/*.sql) \
+	$(sort $(shell find web -type f ! -name '.*' ! -name '*.ts' 2>/dev/null))
 GENERATED += build/generated/embedded.c
 
 # A folder's time changes when a file is removed from it.

@@ -1,17 +1,15 @@
 /* The one module that calls SQLite. */
 #include "server/store/sql.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <sqlite3.h>
-#include <unistd.h>
 
 #include "common/clock.h"
-#include "common/file.h"
+#include "common/interrupt.h"
 #include "common/text.h"
-#include "server/embedded.h"
+#include "server/store/connection.h"
 
-enum { APPLICATION_ID = 0x54415245, SCHEMA_VERSION = 2, BUSY_TIMEOUT_MS = 5000 };
+enum { BUSY_TIMEOUT_MS = 5000, STEPS_BETWEEN_LOOKS = 10000 };
 
 struct prepared {
     const char *sql;
@@ -26,28 +24,49 @@ struct store {
     struct error failure;
 };
 
-static void fail(struct store *store, const char *cause)
+void sql_fail(struct store *store, const struct error *cause)
 {
     if (!store->failed)
-        error_fill(&store->failure, ERROR_SYSTEM, "the database failed: %s", cause);
+        store->failure = *cause;
     store->failed = true;
+}
+
+static const char *remedy(int code)
+{
+    switch (code) {
+    case SQLITE_BUSY:
+        return "; another process keeps a transaction open";
+    case SQLITE_FULL:
+        return "; free some space";
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+        return "; restore a backup";
+    default:
+        return "";
+    }
 }
 
 static bool succeeded(struct store *store, int code)
 {
-    if (code != SQLITE_OK)
-        fail(store, sqlite3_errmsg(store->db));
-    return code == SQLITE_OK;
+    if (code == SQLITE_OK)
+        return true;
+    struct error cause;
+    if (code != SQLITE_INTERRUPT || !interrupt_check(&cause))
+        error_fill(&cause, ERROR_SYSTEM, "the database failed: %s%s", sqlite3_errmsg(store->db),
+                   remedy(code));
+    sql_fail(store, &cause);
+    return false;
 }
 
 void sql_damaged(struct store *store, const char *what)
 {
-    char *cause = str_format("%s is damaged; restore a backup", what);
-    fail(store, cause);
-    free(cause);
+    struct error cause;
+    error_fill(&cause, ERROR_SYSTEM, "the database failed: %s is damaged%s", what,
+               remedy(SQLITE_CORRUPT));
+    sql_fail(store, &cause);
 }
 
-static void run_script(struct store *store, const char *script)
+void sql_script(struct store *store, const char *script)
 {
     if (!store->failed)
         succeeded(store, sqlite3_exec(store->db, script, NULL, NULL, NULL));
@@ -83,9 +102,17 @@ static int bind(sqlite3_stmt *statement, int index, const struct sql_value *valu
 
 struct rows sql_query(struct store *store, const char *sql, const struct sql_value *values)
 {
-    struct rows rows = {store, store->failed ? NULL : prepare(store, sql), 0};
+    struct rows rows = {.store = store, .statement = store->failed ? NULL : prepare(store, sql)};
     for (int i = 0; rows.statement && values && values[i].type != SQL_END; i++)
         succeeded(store, bind(rows.statement, i + 1, &values[i]));
+    return rows;
+}
+
+struct rows sql_query_once(struct store *store, const char *sql)
+{
+    struct rows rows = {.store = store, .once = true};
+    if (!store->failed)
+        succeeded(store, sqlite3_prepare_v2(store->db, sql, -1, &rows.statement, NULL));
     return rows;
 }
 
@@ -98,8 +125,27 @@ bool rows_next(struct rows *rows)
         return true;
     succeeded(rows->store, sqlite3_reset(rows->statement));
     sqlite3_clear_bindings(rows->statement);
+    if (rows->once)
+        sqlite3_finalize(rows->statement);
     rows->statement = NULL;
     return false;
+}
+
+const char *rows_name(const struct rows *rows, int column)
+{
+    return sqlite3_column_name(rows->statement, column);
+}
+
+enum sql_type rows_type(const struct rows *rows)
+{
+    static const enum sql_type types[] = {[SQLITE_INTEGER] = SQL_INTEGER,
+                                          [SQLITE_FLOAT] = SQL_REAL,
+                                          [SQLITE_TEXT] = SQL_TEXT,
+                                          [SQLITE_BLOB] = SQL_BLOB,
+                                          [SQLITE_NULL] = SQL_NULL};
+    return rows->column < sqlite3_column_count(rows->statement)
+               ? types[sqlite3_column_type(rows->statement, rows->column)]
+               : SQL_END;
 }
 
 int64_t rows_integer(struct rows *rows)
@@ -195,92 +241,21 @@ int64_t store_changes(struct store *store)
     return sqlite3_total_changes64(store->db);
 }
 
-static bool is_empty(struct store *store)
-{
-    return sql_integer(store, "SELECT count(*) FROM sqlite_master", NULL) == 0;
-}
-
-static int check_owner(struct store *store, struct error *err)
-{
-    store_begin_read(store);
-    bool empty = is_empty(store);
-    int64_t owner = sql_integer(store, "PRAGMA application_id", NULL);
-    int64_t version = sql_integer(store, "PRAGMA user_version", NULL);
-    if (store_commit(store, err))
-        return -1;
-    if (!empty && owner != APPLICATION_ID)
-        return error_set(err, ERROR_INPUT, "this is not a database of Tare's");
-    if (version > SCHEMA_VERSION)
-        return error_set(err, ERROR_INPUT,
-                         "a later release of Tare wrote this (schema %d, not %d); upgrade",
-                         (int)version, SCHEMA_VERSION);
-    return 0;
-}
-
-/* The switch does not wait for a lock, which another process that starts with us may hold. */
-static void switch_to_wal(struct store *store)
-{
-    int64_t end_ms = clock_now_ms() + BUSY_TIMEOUT_MS;
-    int code = 0;
-    while ((code = sqlite3_exec(store->db, "PRAGMA journal_mode = WAL", NULL, NULL, NULL)) ==
-               SQLITE_BUSY &&
-           clock_now_ms() < end_ms)
-        clock_sleep_ms(10);
-    succeeded(store, code);
-}
-
-static int set_up(struct store *store, const char *path, struct error *err)
-{
-    if (sqlite3_open_v2(path, &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL))
-        return error_set(err, ERROR_SYSTEM, "%s", sqlite3_errmsg(store->db));
-    sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
-    if (check_owner(store, err))
-        return -1;
-    switch_to_wal(store);
-    run_script(store, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-                      "PRAGMA journal_size_limit = 16777216");
-    if (sql_integer(store, "PRAGMA user_version", NULL) == SCHEMA_VERSION)
-        return store_check(store, err);
-    store_begin(store);
-    if (is_empty(store))
-        run_script(store, embedded_find("schema.sql")->bytes);
-    if (sql_integer(store, "PRAGMA user_version", NULL) == 1) {
-        run_script(store, embedded_find("migrations/2-core.sql")->bytes);
-        for (const struct embedded_file *file = embedded_files; file->path; file++)
-            if (text_starts_with(file->path, "migrations/2-") && !strstr(file->path, "core"))
-                run_script(store, file->bytes);
-        run_script(store, "PRAGMA user_version = 2");
-    }
-    return store_commit(store, err);
-}
-
-/* The file holds webhook secrets, and SQLite would make it readable by all. */
-static int create_private(const char *data_dir, const char *path, struct error *err)
-{
-    if (dir_make(data_dir, err))
-        return -1;
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return error_errno(err, "cannot make %s", path);
-    close(fd);
-    return 0;
-}
-
-struct store *store_new(const char *data_dir, bool create, struct error *err)
+struct store *connection_new(const char *path, bool writable, struct error *err)
 {
     struct store *store = mem_new(1, sizeof *store);
-    char *path = str_format("%s/tare.db", data_dir);
-    int status = 0;
-    if (!file_exists(path))
-        status = create
-                     ? create_private(data_dir, path, err)
-                     : error_set(err, ERROR_INPUT,
-                                 "%s holds no Tare data; `tare project add` starts it", data_dir);
-    if (!status && set_up(store, path, err))
-        status = error_wrap(err, "%s", path);
-    free(path);
-    if (!status)
+    int flags = SQLITE_OPEN_NOMUTEX | (writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
+    /* SQLite would take "file:..." for a URI. */
+    char *plain = str_format("%s%s", path[0] == '/' ? "" : "./", path);
+    int code = sqlite3_open_v2(plain, &store->db, flags, NULL);
+    free(plain);
+    if (code == SQLITE_OK) {
+        sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
         return store;
+    }
+    int cause = sqlite3_system_errno(store->db);
+    error_fill(err, ERROR_INPUT, "cannot open it: %s",
+               cause ? strerror(cause) : sqlite3_errmsg(store->db));
     store_free(store);
     return NULL;
 }
@@ -294,4 +269,51 @@ void store_free(struct store *store)
     sqlite3_close(store->db);
     free(store->prepared);
     free(store);
+}
+
+/* Through SQLite's own descriptor: closing another would drop all our locks on the file. */
+bool connection_peek(struct store *store, unsigned char *bytes, int size)
+{
+    sqlite3_file *file = NULL;
+    return sqlite3_file_control(store->db, "main", SQLITE_FCNTL_FILE_POINTER, &file) == SQLITE_OK &&
+           file->pMethods && file->pMethods->xRead(file, bytes, size, 0) != SQLITE_IOERR_READ;
+}
+
+void connection_leave_log(struct store *store)
+{
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+}
+
+static int is_interrupted(void *unused)
+{
+    (void)unused;
+    return interrupt_signal() != 0;
+}
+
+void connection_heed_signals(struct store *store)
+{
+    sqlite3_progress_handler(store->db, STEPS_BETWEEN_LOOKS, is_interrupted, NULL);
+}
+
+/* The switch does not wait for a lock by itself. */
+void connection_use_log(struct store *store)
+{
+    int64_t end_ms = clock_now_ms() + BUSY_TIMEOUT_MS;
+    int code = 0;
+    while ((code = sqlite3_exec(store->db, "PRAGMA journal_mode = WAL", NULL, NULL, NULL)) ==
+               SQLITE_BUSY &&
+           clock_now_ms() < end_ms)
+        clock_sleep_ms(10);
+    succeeded(store, code);
+}
+
+/* With a write-ahead log, every connection holds a shared lock for as long as it is open. */
+bool connection_monopolise(struct store *store, int wait_ms)
+{
+    sqlite3_busy_timeout(store->db, wait_ms);
+    int code = sqlite3_exec(store->db, "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT",
+                            NULL, NULL, NULL);
+    if (code != SQLITE_BUSY)
+        succeeded(store, code);
+    return code != SQLITE_BUSY;
 }

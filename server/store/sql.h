@@ -8,8 +8,10 @@
 #include "common/buf.h"
 #include "server/store/store.h"
 
+enum sql_type { SQL_END, SQL_NULL, SQL_INTEGER, SQL_REAL, SQL_TEXT, SQL_BLOB };
+
 struct sql_value {
-    enum { SQL_END, SQL_NULL, SQL_INTEGER, SQL_REAL, SQL_TEXT, SQL_BLOB } type;
+    enum sql_type type;
     int64_t integer;
     double real;
     const void *data;
@@ -30,16 +32,25 @@ int64_t sql_integer(struct store *store, const char *sql, const struct sql_value
 /* Appends the same to `out`. Returns whether there was a row. */
 bool sql_text(struct store *store, const char *sql, const struct sql_value *values,
               struct buf *out);
+/* Runs any number of statements, which need not be a literal. */
+void sql_script(struct store *store, const char *script);
 
 struct rows {
     struct store *store;
     struct sqlite3_stmt *statement;
     int column;
+    bool once;
 };
 
 /* Call rows_next until it returns false. */
 struct rows sql_query(struct store *store, const char *sql, const struct sql_value *values);
+/* The same for `sql` that is no literal. */
+struct rows sql_query_once(struct store *store, const char *sql);
 bool rows_next(struct rows *rows);
+/* The name of a column, or NULL past the last one. */
+const char *rows_name(const struct rows *rows, int column);
+/* The type of the row's next column, or SQL_END past the last one. */
+enum sql_type rows_type(const struct rows *rows);
 /* Each reads the row's next column. Text and bytes last until the next row. */
 int64_t rows_integer(struct rows *rows);
 double rows_real(struct rows *rows);
@@ -48,7 +59,8 @@ const void *rows_blob(struct rows *rows, size_t *size);
 /* The index of the column's word in `words`, or `count` if it is none of them. */
 int rows_word(struct rows *rows, const char *const *words, int count);
 
-/* For a row that makes no sense: fails the store as a failed query does. */
+/* Both fail the store as a failed query does; the second is for a row that makes no sense. */
+void sql_fail(struct store *store, const struct error *cause);
 void sql_damaged(struct store *store, const char *what);
 
 #endif

@@ -13,9 +13,12 @@
 
 struct store;
 
-/* Opens the database in `data_dir`; with `create`, makes both if they are missing. A file that is
- * not ours, or is from a later release, is left untouched. Returns NULL with `err`. */
+/* Opens the database in `data_dir`; with `create`, makes both if they are missing. One from an
+ * earlier release is backed up and migrated. One that is not ours, or is from a later release, is
+ * left untouched. Returns NULL with `err`. */
 struct store *store_new(const char *data_dir, bool create, struct error *err);
+/* Opens it without migrating, for a long read that a signal may cut short. */
+struct store *store_new_as_is(const char *data_dir, struct error *err);
 void store_free(struct store *store);
 
 /* Starts a transaction that sees one moment, or one that writes. */

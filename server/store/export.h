@@ -1,0 +1,28 @@
+/* Reading the whole database a row at a time, without its secrets. The tables and their columns are
+ * those that the database has, so what a later change adds is never missed. */
+#ifndef TARE_SERVER_STORE_EXPORT_H
+#define TARE_SERVER_STORE_EXPORT_H
+
+#include "common/strlist.h"
+#include "server/store/store.h"
+
+struct cell {
+    enum { CELL_NULL, CELL_INTEGER, CELL_FIGURE, CELL_TEXT, CELL_JSON } type;
+    int64_t integer;
+    double figure;
+    const char *text; /* also of CELL_JSON */
+};
+
+struct export_writer {
+    /* Called once, with names that last until the table's end. */
+    void (*start)(void *context, const struct strlist *columns);
+    /* With a cell for each column. Returns 0, or -1 with `err`, which fails the store. */
+    int (*row)(void *context, const struct cell *cells, struct error *err);
+    void *context;
+};
+
+/* Adds their names, sorted. */
+void export_tables(struct store *store, struct strlist *tables);
+void export_table(struct store *store, const char *table, const struct export_writer *writer);
+
+#endif

@@ -1,0 +1,120 @@
+/* What a runner reads: benchmark output, tare.yml, patches, and what the tools of a build write. */
+#include <math.h>
+
+#include "common/strmap.h"
+#include "runner/config/config.h"
+#include "runner/formats/format.h"
+#include "runner/layouts/elf.h"
+#include "runner/layouts/script.h"
+#include "runner/patches/patch.h"
+#include "tests/fuzz/target.h"
+
+static void check_readings(const struct readings *readings)
+{
+    struct strmap names = {0};
+    for (size_t i = 0; i < readings->count; i++) {
+        const struct reading *reading = &readings->items[i];
+        PROMISE(reading->name && reading->unit);
+        PROMISE(reading->error || (isfinite(reading->value) && reading->value >= 0));
+        PROMISE(!strmap_get(&names, reading->name, NULL));
+        strmap_put(&names, reading->name, i);
+    }
+    strmap_release(&names);
+}
+
+/* Half of the inputs are read as one process's output, and half as a file to import. */
+static bool read_output(const char *format, const char *pattern, const char *bytes, size_t size)
+{
+    struct error err = {0};
+    struct readings readings = {0};
+    struct history history = {0};
+    bool took = false;
+    if (size % 2 &&
+        target_took(format_read(format, pattern, "out", bytes, size, &readings, &err), &err)) {
+        PROMISE(readings.count > 0);
+        check_readings(&readings);
+        took = true;
+    } else if (target_took(format_read_history(format, pattern, "out", bytes, size, &history, &err),
+                           &err)) {
+        PROMISE(history.count > 0);
+        for (size_t i = 0; i < history.count; i++)
+            check_readings(&history.commits[i].readings);
+        took = true;
+    }
+    readings_release(&readings);
+    history_release(&history);
+    return took;
+}
+
+bool fuzz_format(const char *variant, const char *bytes, size_t size)
+{
+    return read_output(variant, NULL, bytes, size);
+}
+
+/* The first line is the pattern. */
+bool fuzz_regex(UNUSED const char *variant, const char *bytes, size_t size)
+{
+    const char *end = size ? memchr(bytes, '\n', size) : NULL;
+    if (!end)
+        return false;
+    char *pattern = str_slice(bytes, end - bytes);
+    bool took = read_output("regex", pattern, end + 1, size - (end + 1 - bytes));
+    free(pattern);
+    return took;
+}
+
+bool fuzz_config(UNUSED const char *variant, const char *bytes, size_t size)
+{
+    struct error err = {0};
+    struct config config = {0};
+    bool took = target_took(config_parse(&config, "tare.yml", bytes, size, &err), &err);
+    PROMISE(!took || (config.benchmark_count && config.benchmark_count <= CONFIG_LIMIT_BENCHMARKS));
+    for (size_t i = 0; took && i < config.benchmark_count; i++) {
+        const struct benchmark *benchmark = &config.benchmarks[i];
+        struct judging judging = benchmark_judging(benchmark, "passes");
+        PROMISE(benchmark->name[0] && benchmark->run && benchmark->format);
+        PROMISE(benchmark->budget_ms > 0 && benchmark->timeout_ms > 0 && benchmark->min_pairs >= 2);
+        PROMISE(isfinite(judging.threshold) && judging.threshold >= 0);
+        PROMISE(benchmark_same_work(benchmark, benchmark));
+    }
+    config_release(&config);
+    return took;
+}
+
+bool fuzz_patch(UNUSED const char *variant, const char *bytes, size_t size)
+{
+    struct error err = {0};
+    struct patch_series series = {0};
+    bool took = target_took(patch_series_read(&series, "mail", bytes, size, &err), &err);
+    PROMISE(!took || (series.count && series.count <= PATCH_COUNT_LIMIT));
+    for (size_t i = 0; took && i < series.count; i++)
+        PROMISE(series.items[i].name && series.items[i].diff.size);
+    patch_series_release(&series);
+    return took;
+}
+
+bool fuzz_elf(UNUSED const char *variant, const char *bytes, size_t size)
+{
+    char hash[CRYPTO_HEX_SIZE];
+    char *copy = memcpy(mem_new(size, 1), bytes, size);
+    elf_blank_build_id(copy, size);
+    free(copy);
+    return elf_fingerprint(target_file("program", bytes, size), hash);
+}
+
+bool fuzz_linker_map(UNUSED const char *variant, const char *bytes, size_t size)
+{
+    char *map = str_slice(bytes, size);
+    struct strlist sections = {0};
+    struct buf script = {0};
+    script_find_sections(map, &sections);
+    bool took = sections.count > 0;
+    for (size_t i = 0; i < sections.count; i++)
+        PROMISE(!strpbrk(sections.items[i], " \n()*?[;\""));
+    if (took)
+        script_write(&script, &sections, size, (int)(size % 8));
+    buf_release(&script);
+    strlist_release(&sections);
+    free(map);
+    return took;
+}

@@ -1,0 +1,1 @@
+benchmarks: [{name: a, run: b, metric: instructions, timeout: 5s}]
