@@ -56,3 +56,21 @@ CREATE TABLE request_runs (
 CREATE INDEX requests_of_run ON request_runs (run_id);
 
 CREATE INDEX runs_held ON runs (project_id) WHERE held;
+
+-- So that checking a queue's limit does not count the queue.
+CREATE TABLE run_counts (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    state      TEXT NOT NULL,
+    runs       INTEGER NOT NULL,
+    PRIMARY KEY (project_id, state)
+) WITHOUT ROWID;
+INSERT INTO run_counts SELECT project_id, state, count(*) FROM runs GROUP BY project_id, state;
+CREATE TRIGGER count_new_run AFTER INSERT ON runs BEGIN
+    INSERT INTO run_counts VALUES (new.project_id, new.state, 1)
+    ON CONFLICT DO UPDATE SET runs = runs + 1;
+END;
+CREATE TRIGGER count_moved_run AFTER UPDATE OF state ON runs BEGIN
+    UPDATE run_counts SET runs = runs - 1 WHERE project_id = old.project_id AND state = old.state;
+    INSERT INTO run_counts VALUES (new.project_id, new.state, 1)
+    ON CONFLICT DO UPDATE SET runs = runs + 1;
+END;

@@ -40,8 +40,9 @@ async function tryLimit(name, refusal, attempt, farOver = 10) {
  */
 async function command(place, args) {
   const start = performance.now();
-  const { code, stderr } = await place.tare(args, { through: ["prlimit", CAP] });
-  return { taken: code === 0, said: stderr.slice(stderr.indexOf("tare:")), ms: performance.now() - start };
+  const { code, stdout, stderr } = await place.tare(args, { through: ["prlimit", CAP] });
+  const said = stderr.includes("tare:") ? stderr.slice(stderr.indexOf("tare:")) : stdout;
+  return { taken: code === 0, said, ms: performance.now() - start };
 }
 
 /** @param {string} line @param {number} bytes */

@@ -62,6 +62,7 @@ export const pushCall = (project, push) => ({
  * @returns {Promise<{status: number, text: string, ms: number}>}
  */
 export function call(url, { body, ...options } = {}) {
+  const bytes = typeof body === "string" ? Buffer.from(body) : body;
   const start = performance.now();
   return new Promise((resolve) => {
     const end = (/** @type {number} */ status, /** @type {string} */ text) =>
@@ -72,7 +73,7 @@ export function call(url, { body, ...options } = {}) {
       response.on("close", () => end(response.complete ? Number(response.statusCode) : 0, text));
     });
     request.on("error", (error) => end(0, error.message));
-    request.end(body);
+    request.end(bytes);
   });
 }
 

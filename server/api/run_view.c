@@ -6,6 +6,7 @@
 #include "server/store/decisions.h"
 #include "server/store/results.h"
 #include "server/store/runs.h"
+#include "server/store/thinning.h"
 
 /* Returns the members `keys` of `whole`, and drops the caller's reference to that. */
 static json_t *pick(json_t *whole, const char *const *keys)
@@ -137,6 +138,9 @@ json_t *run_view_whole(struct call *call, int64_t id, bool raw)
     run_record_read(call->store, id, &record);
     results_read(call->store, &record.run, raw);
     json_t *whole = add_record(run_to_json(&record.run, raw), call, &record);
+    struct thinned thinned = thinning_read(call->store, id);
+    json_object_set_new(whole, "samples_thinned_ms", json_nonzero(thinned.samples_ms));
+    json_object_set_new(whole, "log_removed_ms", json_nonzero(thinned.log_ms));
     run_record_release(&record);
     return whole;
 }

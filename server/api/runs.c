@@ -10,6 +10,7 @@
 #include "server/queue/live.h"
 #include "server/store/results.h"
 #include "server/store/runs.h"
+#include "server/store/thinning.h"
 
 enum { USUAL_PAGE = 50, LARGEST_PAGE = 500 };
 
@@ -126,7 +127,12 @@ void get_samples(struct call *call)
     struct run holder = {0};
     results_read_one(call->store, call->run_id, results_position(call->store, call->run_id, name),
                      true, &holder);
-    if (holder.result_count)
+    if (holder.result_count && holder.results->pairs && !holder.results->sample_count &&
+        thinning_read(call->store, call->run_id).samples_ms)
+        reply_error(call->request, 410,
+                    "these samples were removed for their age (the project's setting "
+                    "keep-samples); the run still has the verdict and the figures");
+    else if (holder.result_count)
         reply_json(call->request, 200, result_to_json(holder.results, true));
     else
         reply_error(call->request, 404, "run %" PRId64 " has no result \"%s\"", call->run_id, name);

@@ -69,14 +69,6 @@ const char *httpd_parameter(const struct request *request, const char *name)
     return MHD_lookup_connection_value(connection_of(request), MHD_GET_ARGUMENT_KIND, name);
 }
 
-void httpd_form_decode(struct buf *out, const char *text)
-{
-    buf_append(out, text, strcspn(text, "&"));
-    for (char *plus = out->data; (plus = strchr(plus, '+'));)
-        *plus = ' ';
-    buf_truncate(out, MHD_http_unescape(out->data));
-}
-
 static enum MHD_Result send_reply(struct exchange *exchange)
 {
     static const char *const always[][2] = {

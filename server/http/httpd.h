@@ -27,7 +27,5 @@ void httpd_free(struct httpd *httpd);
 const char *httpd_header(const struct request *request, const char *name);
 const char *httpd_cookie(const struct request *request, const char *name);
 const char *httpd_parameter(const struct request *request, const char *name);
-/* Fills the empty `out` with the form value that starts at `text`. */
-void httpd_form_decode(struct buf *out, const char *text);
 
 #endif

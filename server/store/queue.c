@@ -184,7 +184,7 @@ int64_t queue_count_held(struct store *store, int64_t project_id)
 
 int64_t queue_count(struct store *store, int64_t project_id, enum run_state state)
 {
-    return sql_integer(store, "SELECT count(*) FROM runs WHERE state = ? AND project_id = ?",
+    return sql_integer(store, "SELECT runs FROM run_counts WHERE state = ? AND project_id = ?",
                        VALUES(TEXT(run_state_names[state]), ID(project_id)));
 }
 

@@ -105,8 +105,9 @@ export class Workspace {
   /** Makes a repository on the branch master, with `files` as its first commit. */
   repo(files, name = "repo") {
     const dir = this.path(name);
+    const options = { cwd: dir, env: this.env, stdio: "pipe", maxBuffer: Infinity };
     const git = (...args) =>
-      execFileSync("git", args, { cwd: dir, env: this.env, stdio: "pipe" }).toString().trimEnd();
+      execFileSync("git", args, options).toString().trimEnd();
     const write = (more) => writeFiles(dir, more);
     const commit = (more, message = "Change") => {
       write(more);
