@@ -71,7 +71,7 @@ const char *httpd_parameter(const struct request *request, const char *name)
 
 static enum MHD_Result send_reply(struct exchange *exchange)
 {
-    static const char *const always[][2] = {
+    static const char *const usual[][2] = {
         {"Content-Security-Policy",
          "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src "
          "'self'; base-uri 'self'; form-action 'none'; frame-ancestors 'none'; "
@@ -90,10 +90,11 @@ static enum MHD_Result send_reply(struct exchange *exchange)
     if (!response)
         return MHD_NO;
     MHD_add_response_header(response, "Content-Type", reply->type);
-    for (size_t i = 0; i < COUNT_OF(always); i++)
-        MHD_add_response_header(response, always[i][0], always[i][1]);
     for (size_t i = 0; i < COUNT_OF(reply->headers) && reply->headers[i].name; i++)
         MHD_add_response_header(response, reply->headers[i].name, reply->headers[i].value);
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (!MHD_get_response_header(response, usual[i][0]))
+            MHD_add_response_header(response, usual[i][0], usual[i][1]);
     enum MHD_Result queued = MHD_queue_response(exchange->connection, reply->status, response);
     MHD_destroy_response(response);
     return queued;

@@ -33,6 +33,7 @@ void reply_error(struct request *request, int status, const char *format, ...) P
 struct buf *reply_text(struct request *request, int status, const char *type);
 /* 400 for wrong input, `system_status` for ERROR_SYSTEM, and 503 if the server is stopping. */
 void reply_failure(struct request *request, int system_status, const struct error *err);
+/* It takes the place of a header of that name that all replies have. */
 void reply_add_header(struct request *request, const char *name, const char *value);
 void reply_release(struct reply *reply);
 
