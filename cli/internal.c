@@ -3,12 +3,12 @@
 #include "cli/output.h"
 #include "common/run.h"
 #include "runner/layouts/links.h"
-#include "runner/spawn/spawner.h"
+#include "runner/spawn/site.h"
 
 int spawner_main(int argc, char **argv)
 {
     (void)argv;
-    return argc == 1 ? spawner_serve() : EXIT_BAD_INPUT;
+    return argc == 1 ? keeper_serve() : EXIT_BAD_INPUT;
 }
 
 /* Its arguments: the folder of records, then the linker's command line. */

@@ -9,6 +9,7 @@
 #include "common/parse.h"
 #include "common/text.h"
 #include "runner/config/config.h"
+#include "runner/sandbox/sandbox.h"
 
 enum { MOST_PAIRS = 1000000, MOST_LAYOUTS = 10000, NOT_GIVEN = -1 };
 
@@ -28,6 +29,19 @@ void local_init(struct local *local)
                 {"--filter", "GLOB", FLAG_LIST, &request->filters,
                  "only the benchmarks that match; may be repeated"},
                 {"--log", "FILE", FLAG_TEXT, &local->log_file, "write the builds' log to FILE"},
+                {"--sandbox", NULL, FLAG_SWITCH, &request->sandbox.on,
+                 "build and run in a sandbox, as a server does; the next five imply it"},
+                {"--untrusted", NULL, FLAG_SWITCH, &request->sandbox.untrusted,
+                 "for a stranger's code: also leave nothing in the cache"},
+                {"--expose", "DIR", FLAG_LIST, &local->exposed,
+                 "let the sandbox read this folder, as for a toolchain"},
+                {"--build-network", NULL, FLAG_SWITCH, &request->sandbox.network,
+                 "let the builds use the network"},
+                {"--memory-limit", "SIZE", FLAG_TEXT, &local->memory_limit,
+                 "of one side's processes"},
+                {"--process-limit", "N", FLAG_NUMBER, &request->sandbox.processes, "of one side"},
+                {"--time-limit", "TIME", FLAG_DURATION, &request->sandbox.time_ms,
+                 "of the whole run"},
             },
         .judging_flags = {
             {"--threshold", "2%", FLAG_PERCENT, &request->threshold,
@@ -48,6 +62,7 @@ void local_release(struct local *local)
     strlist_release(&local->request.filters);
     strlist_release(&local->patch_files);
     strlist_release(&local->both_files);
+    strlist_release(&local->exposed);
     buf_release(&local->config);
     buf_release(&local->file_flags);
 }
@@ -96,6 +111,18 @@ static int read_layouts(const char *text, int *layouts, struct error *err)
     return 0;
 }
 
+static int read_sandbox(struct local *local, struct error *err)
+{
+    struct sandbox_policy *policy = &local->request.sandbox;
+    if (local->memory_limit && parse_size(local->memory_limit, &policy->memory_bytes, err))
+        return error_wrap(err, "--memory-limit");
+    for (size_t i = 0; i < local->exposed.count; i++)
+        sandbox_expose(local->exposed.items[i]);
+    policy->on |= policy->untrusted || policy->network || policy->memory_bytes ||
+                  policy->processes || local->exposed.count;
+    return 0;
+}
+
 int local_prepare(struct local *local, struct error *err)
 {
     struct compare_request *request = &local->request;
@@ -107,6 +134,7 @@ int local_prepare(struct local *local, struct error *err)
         return error_set(err, ERROR_INPUT, "--pairs must be from 1 to %d", MOST_PAIRS);
     request->pairs = local->pairs == NOT_GIVEN ? 0 : (int)local->pairs;
     if ((local->layouts && read_layouts(local->layouts, &request->layouts, err)) ||
+        read_sandbox(local, err) ||
         read_patches(local, "--both", &local->both_files, &request->both, err) ||
         read_patches(local, "--patch", &local->patch_files, &request->patches, err) ||
         (request->config_name && read_config(local, err)))

@@ -7,11 +7,11 @@
 
 struct local {
     struct compare_request request;
-    struct flag choosing_flags[5]; /* what to build and run */
-    struct flag judging_flags[6];  /* how long and how strictly */
+    struct flag choosing_flags[12]; /* what to build and run, and where */
+    struct flag judging_flags[6];   /* how long and how strictly */
 
-    struct strlist patch_files, both_files;
-    const char *layouts, *log_file;
+    struct strlist patch_files, both_files, exposed;
+    const char *layouts, *log_file, *memory_limit;
     int64_t pairs;
     struct buf config, file_flags;
 };

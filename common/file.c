@@ -10,6 +10,8 @@
 
 #include "common/interrupt.h"
 
+enum { REMOVE_DEPTH = 32 };
+
 static int read_to_end(int fd, const char *path, struct buf *out, struct error *err)
 {
     size_t limit = out->limit ? out->limit : BUF_DEFAULT_LIMIT;
@@ -31,14 +33,27 @@ static int read_to_end(int fd, const char *path, struct buf *out, struct error *
                      (double)limit / MIB);
 }
 
-int file_read(const char *path, struct buf *out, struct error *err)
+static int read_file(const char *path, bool regular, struct buf *out, struct error *err)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | (regular ? O_NONBLOCK | O_NOCTTY : 0));
     if (fd < 0)
         return error_set(err, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
-    int status = read_to_end(fd, path, out, err);
+    struct stat info;
+    int status = regular && (fstat(fd, &info) || !S_ISREG(info.st_mode))
+                     ? error_set(err, ERROR_INPUT, "%s is not a regular file", path)
+                     : read_to_end(fd, path, out, err);
     close(fd);
     return status;
+}
+
+int file_read(const char *path, struct buf *out, struct error *err)
+{
+    return read_file(path, false, out, err);
+}
+
+int file_read_regular(const char *path, struct buf *out, struct error *err)
+{
+    return read_file(path, true, out, err);
 }
 
 int file_write_all(int fd, const void *bytes, size_t size)
@@ -72,7 +87,7 @@ static int copy_file(const char *from, const char *to, struct error *err)
     if (stat(from, &info))
         return error_errno(err, "cannot read %s", from);
     struct buf contents = {.limit = (size_t)info.st_size + 1};
-    int status = file_read(from, &contents, err);
+    int status = file_read_regular(from, &contents, err);
     if (!status)
         status = file_write(to, contents.data, contents.size, info.st_mode & 0777, err);
     buf_release(&contents);
@@ -125,45 +140,60 @@ void dir_list(const char *path, struct strlist *names)
     strlist_sort_unique(names);
 }
 
-static void walk(const char *path, dir_visitor *before, dir_visitor *after, void *context)
+void dir_walk(const char *path, dir_visitor *visit, void *context)
 {
     struct stat info;
     if (lstat(path, &info))
         return;
-    before(path, &info, context);
+    visit(path, &info, context);
     struct strlist names = {0};
     if (S_ISDIR(info.st_mode))
         dir_list(path, &names);
     for (size_t i = 0; i < names.count; i++) {
         char *child = str_format("%s/%s", path, names.items[i]);
-        walk(child, before, after, context);
+        dir_walk(child, visit, context);
         free(child);
     }
     strlist_release(&names);
-    if (after)
-        after(path, &info, context);
 }
 
-void dir_walk(const char *path, dir_visitor *visit, void *context)
-{
-    walk(path, visit, NULL, context);
-}
+/* A tree may be deeper than a path, the stack or the open files can be. What lies too deep is moved
+ * to the top, for another pass. */
+struct removal {
+    int top;
+    bool lifted;
+};
 
-static void unlock_folder(const char *path, const struct stat *info, void *context)
+static void remove_at(struct removal *removal, int parent, const char *name, int depth)
 {
-    (void)context;
-    if (S_ISDIR(info->st_mode) && (info->st_mode & 0700) != 0700)
-        chmod(path, 0700);
-}
-
-static void remove_entry(const char *path, const struct stat *info, void *context)
-{
-    (void)info;
-    (void)context;
-    remove(path);
+    struct stat info;
+    if (unlinkat(parent, name, 0) == 0 || fstatat(parent, name, &info, AT_SYMLINK_NOFOLLOW) ||
+        !S_ISDIR(info.st_mode))
+        return;
+    if ((info.st_mode & 0700) != 0700)
+        fchmodat(parent, name, 0700, 0);
+    if (depth == REMOVE_DEPTH) {
+        char lifted[64];
+        snprintf(lifted, sizeof lifted, "deep-%llu", (unsigned long long)info.st_ino);
+        removal->lifted |= renameat(parent, name, removal->top, lifted) == 0;
+        return;
+    }
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *dir = fd < 0 ? NULL : fdopendir(fd);
+    if (depth == 0)
+        removal->top = fd;
+    for (struct dirent *entry; dir && (entry = readdir(dir));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            remove_at(removal, fd, entry->d_name, depth + 1);
+    if (dir)
+        closedir(dir);
+    unlinkat(parent, name, AT_REMOVEDIR);
 }
 
 void dir_remove(const char *path)
 {
-    walk(path, unlock_folder, remove_entry, NULL);
+    for (struct removal removal = {.lifted = true}; removal.lifted;) {
+        removal.lifted = false;
+        remove_at(&removal, AT_FDCWD, path, 0);
+    }
 }

@@ -18,6 +18,12 @@
 
 enum { POLL_MS = 50 };
 
+void process_add_words(struct strlist *list, const char *const *words)
+{
+    for (; *words; words++)
+        strlist_add(list, *words);
+}
+
 static bool is_changed(const char *entry, const char *const *changes)
 {
     size_t length = strcspn(entry, "=");
@@ -39,7 +45,13 @@ void process_environment(struct strlist *env, const char *const *changes)
 
 char *process_find(const char *name)
 {
-    const char *search = getenv("PATH");
+    return process_find_in(NULL, name);
+}
+
+char *process_find_in(const char *search, const char *name)
+{
+    if (!search)
+        search = getenv("PATH");
     if (!search)
         search = "/usr/bin:/bin";
     struct strlist dirs = {0};

@@ -9,6 +9,11 @@
 #include "common/buf.h"
 #include "common/strlist.h"
 
+/* Words that end in NULL, as an argument vector does. */
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define ADD_WORDS(list, ...) process_add_words(list, WORDS(__VA_ARGS__))
+void process_add_words(struct strlist *list, const char *const *words);
+
 struct process_spec {
     const char *const *argv; /* ends in NULL; argv[0] is looked up in PATH */
     const char *dir;         /* NULL: ours */
@@ -37,6 +42,8 @@ int process_wait(pid_t pid);
 void process_environment(struct strlist *env, const char *const *changes);
 /* The full path of a program on PATH, which the caller frees, or NULL. */
 char *process_find(const char *name);
+/* The same for other folders than PATH's; NULL means PATH. */
+char *process_find_in(const char *search, const char *name);
 /* The full path of the running executable, which the caller frees. */
 char *process_self(void);
 

@@ -5,6 +5,7 @@
 
 const char *const side_names[SIDE_COUNT] = {"base", "head"};
 const char *const side_titles[SIDE_COUNT] = {"master", "patched"};
+const char *const side_full_titles[SIDE_COUNT] = {"master (base)", "patched (head)"};
 const char *const run_state_names[RUN_STATE_COUNT] = {"queued", "running", "done", "failed",
                                                       "cancelled"};
 const char *const verdict_names[VERDICT_COUNT] = {"failed",    "regression", "inconclusive",

@@ -116,6 +116,7 @@ struct run {
     int64_t seed;
     struct run_side sides[SIDE_COUNT];
     struct machine machine;
+    bool sandboxed;
     char *command; /* the `tare compare` line that repeats it */
 
     char *error;    /* RUN_FAILED: why nothing was measured */
@@ -137,6 +138,8 @@ extern const char *const run_state_names[RUN_STATE_COUNT];
 extern const char *const verdict_names[VERDICT_COUNT];
 /* What people call a side: "master" and "patched". */
 extern const char *const side_titles[SIDE_COUNT];
+/* Both words, for messages: "master (base)" and "patched (head)". */
+extern const char *const side_full_titles[SIDE_COUNT];
 
 /* Appends a result whose figures are all NAN. The pointer lasts until the next call. */
 struct result *run_add_result(struct run *run, const char *name);

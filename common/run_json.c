@@ -84,6 +84,7 @@ static const struct field run_fields[] = {
     {"error", TEXT, OF_RUN(error)},
     {"bad_input", FLAG, OF_RUN(bad_input)},
     {"command", TEXT, OF_RUN(command)},
+    {"sandboxed", FLAG, OF_RUN(sandboxed)},
     {"confidence", FIGURE, OF_RUN(confidence)},
     {"build_s", ROUNDED, OF_RUN(build_s)},
     {"layout_s", ROUNDED, OF_RUN(layout_s)},

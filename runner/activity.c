@@ -41,7 +41,8 @@ int activity_pulse(struct activity *activity, struct error *err)
 {
     if (clock_now_ms() - activity->reported_ms >= REPORT_MS)
         report(activity);
-    if (activity->cancelled)
+    activity->expired = activity->deadline_ms && clock_now_ms() > activity->deadline_ms;
+    if (activity->cancelled || activity->expired)
         return error_set(err, ERROR_INTERRUPTED, "cancelled");
     return interrupt_check(err);
 }

@@ -12,7 +12,8 @@ struct activity {
     char text[256];
     double fraction;
     int64_t reported_ms;
-    bool cancelled;
+    int64_t deadline_ms; /* by clock_now_ms; 0: none */
+    bool cancelled, expired;
 };
 
 /* Starts a step, which is also noted in the log. */
@@ -20,7 +21,8 @@ void activity_begin(struct activity *activity, const char *format, ...) PRINTF_L
 /* Moves on within the measuring. */
 void activity_advance(struct activity *activity, double fraction, const char *format, ...)
     PRINTF_LIKE(3, 4);
-/* Reports, if it is time to. Returns -1 with ERROR_INTERRUPTED once the run is to stop. */
+/* Reports, if it is time to. Returns -1 with ERROR_INTERRUPTED once the run is to stop,
+ * also if it is past its deadline. */
 int activity_pulse(struct activity *activity, struct error *err);
 
 #endif

@@ -13,10 +13,13 @@
 #include "runner/measure/schedule.h"
 #include "runner/sides.h"
 
+#define UNTRUSTED_TIME_MS ((int64_t)4 * 60 * 60 * 1000)
+
 struct comparison {
     struct run *run;
     struct activity activity;
     struct cache cache;
+    struct sandbox sandbox; /* if the run is sandboxed */
     struct source *source;
     struct sides sides;
     struct trials trials;
@@ -28,12 +31,40 @@ static int open_source(struct comparison *comparison, struct error *err)
     const struct cache *cache = &comparison->cache;
     const char *repo_dir = comparison->rig.request->repo_dir;
     char *scratch = str_format("%s/git", cache->scratch);
-    char *modules = str_format("%s/modules", cache->root);
+    bool untrusted = comparison->rig.request->sandbox.untrusted;
+    char *modules = str_format("%s/modules", untrusted ? cache->scratch : cache->root);
     if (dir_make(scratch, err) == 0)
         comparison->source = source_new(repo_dir ? repo_dir : ".", scratch, modules, err);
+    if (comparison->source)
+        source_set_credential(comparison->source, comparison->rig.request->credential);
     free(scratch);
     free(modules);
     return comparison->source ? 0 : -1;
+}
+
+/* An untrusted tare.yml could ask for any budget. */
+static int64_t time_limit_ms(const struct sandbox_policy *policy)
+{
+    return policy->time_ms || !policy->untrusted ? policy->time_ms : UNTRUSTED_TIME_MS;
+}
+
+static int confine(struct comparison *comparison, struct error *err)
+{
+    const struct compare_request *request = comparison->rig.request;
+    const struct sandbox_policy *policy = &request->sandbox;
+    if (time_limit_ms(policy))
+        comparison->activity.deadline_ms = clock_now_ms() + time_limit_ms(policy);
+    if (!policy->on && !policy->untrusted)
+        return 0;
+    const char *const *hidden = WORDS(comparison->cache.root, request->repo_dir);
+    if (sandbox_init(&comparison->sandbox, policy, hidden, err))
+        return -1;
+    comparison->run->sandboxed = true;
+    struct buf limits = {0};
+    limits_describe(&comparison->sandbox.limits, &limits);
+    runlog_note(comparison->activity.log, "each side has a sandbox, with at most %s", limits.data);
+    buf_release(&limits);
+    return 0;
 }
 
 static int plan(struct comparison *comparison, struct error *err)
@@ -42,12 +73,11 @@ static int plan(struct comparison *comparison, struct error *err)
     const struct compare_request *request = rig->request;
     const struct config *configs = comparison->sides.configs;
     if (cache_init(&comparison->cache, request->cache_dir, rig->activity, err) ||
-        open_source(comparison, err) ||
+        confine(comparison, err) || open_source(comparison, err) ||
         sides_init(&comparison->sides, request, comparison->source, comparison->run, err))
         return -1;
     comparison->run->command = sides_command(request, comparison->run);
     runlog_note(rig->activity->log, "%s", comparison->run->command);
-    rig->scratch_dir = comparison->cache.scratch;
     rig->layouts = request->layouts ? request->layouts : configs[SIDE_BASE].layouts;
     return trials_plan(&comparison->trials, configs, request, err);
 }
@@ -80,10 +110,10 @@ static int build_sides(struct comparison *comparison, struct error *err)
 {
     struct rig *rig = &comparison->rig;
     int64_t start_ms = clock_now_ms();
-    int status = (rig->spawner = spawner_new(err)) ? 0 : -1;
+    int status = 0;
     for (int side = rig->request->check ? SIDE_HEAD : SIDE_BASE; side < SIDE_COUNT && !status;
          side++) {
-        struct build_order order = {.title = rig_side_title(side),
+        struct build_order order = {.title = side_full_titles[side],
                                     .tree = comparison->sides.trees[side],
                                     .config = &comparison->sides.configs[side],
                                     .layouts = rig->layouts != 1,
@@ -91,9 +121,15 @@ static int build_sides(struct comparison *comparison, struct error *err)
                                     .layout_seed = layout_seed(rig->request, side),
                                     .cache = &comparison->cache,
                                     .source = comparison->source,
-                                    .spawner = rig->spawner,
+                                    .sandbox =
+                                        comparison->run->sandboxed ? &comparison->sandbox : NULL,
+                                    .project = rig->request->sandbox.project,
                                     .cpus = &rig->cpus};
         status = build_init(&rig->builds[side], &order, rig->activity, err);
+        struct spawner *shared = order.sandbox ? NULL : rig->spawners[SIDE_BASE];
+        if (!status &&
+            !(rig->spawners[side] = shared ? shared : spawner_new(rig->builds[side].site, err)))
+            status = -1;
     }
     comparison->run->build_s = (double)(clock_now_ms() - start_ms) / 1e3;
     return status;
@@ -146,6 +182,9 @@ void compare_run(const struct compare_request *request, struct run *run, struct 
 
     struct error err;
     if (carry_out(&comparison, &err)) {
+        if (comparison.activity.expired)
+            error_set(&err, ERROR_SYSTEM, "the run reached its time limit of %g s while %s",
+                      (double)time_limit_ms(&request->sandbox) / 1e3, comparison.activity.text);
         runlog_note(log, "%s", err.message);
         run_fail(run, &err);
         if (err.kind == ERROR_INTERRUPTED)
@@ -154,9 +193,12 @@ void compare_run(const struct compare_request *request, struct run *run, struct 
     log_results(log, run);
 
     trials_release(&comparison.trials);
-    spawner_free(rig->spawner);
+    if (rig->spawners[SIDE_HEAD] != rig->spawners[SIDE_BASE])
+        spawner_free(rig->spawners[SIDE_HEAD]);
+    spawner_free(rig->spawners[SIDE_BASE]);
     for (int side = 0; side < SIDE_COUNT; side++)
         build_release(&rig->builds[side]);
+    sandbox_release(&comparison.sandbox);
     sides_release(&comparison.sides);
     if (comparison.source)
         source_free(comparison.source);

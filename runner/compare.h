@@ -14,11 +14,13 @@
  * cancels the run. */
 typedef bool compare_progress(void *context, const char *activity, double fraction);
 
+/* A limit of zero is the default; see docs/sandbox.md. */
 struct sandbox_policy {
-    bool on, untrusted;
-    bool network; /* while building */
+    bool on;
+    bool untrusted; /* implies `on`; such a run leaves nothing in the cache */
+    bool network;   /* while building */
     int64_t memory_bytes, processes, time_ms;
-    const char *project;
+    const char *project; /* each has builds and a ccache of its own */
 };
 
 /* Zero or NULL means the default, unless a field says otherwise. */

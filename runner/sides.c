@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "runner/measure/rig.h"
 
 #define CONFIG_FILE "tare.yml"
 #define WORKING_TREE "working tree"
@@ -41,7 +40,7 @@ static int apply_series(struct source *source, const struct patch_series *series
 {
     for (size_t i = 0; i < series->count; i++)
         if (source_apply(source, &series->items[i], tree, err))
-            return error_wrap(err, "on %s", rig_side_title(side));
+            return error_wrap(err, "on %s", side_full_titles[side]);
     if (series->count)
         buf_printf(label, "%s+ %s", label->size ? " " : "", series->items[series->count - 1].name);
     if (series->count > 1)
@@ -82,7 +81,7 @@ static int read_configs(struct sides *sides, const struct compare_request *reque
             buf_puts(&texts[side], request->config_text);
         else if ((found[side] =
                       source_read(source, sides->trees[side], CONFIG_FILE, &texts[side], err)) < 0)
-            status = error_wrap(err, "on %s", rig_side_title(side));
+            status = error_wrap(err, "on %s", side_full_titles[side]);
     }
     if (!status && !found[SIDE_BASE] && !found[SIDE_HEAD])
         status =
@@ -96,11 +95,9 @@ static int read_configs(struct sides *sides, const struct compare_request *reque
         const struct buf *text = &texts[owner];
         run->sides[side].config = str_copy(buf_text(text));
         status = config_parse(&sides->configs[side], name, buf_text(text), text->size, err);
-        if (status && !request->config_text) {
-            struct error cause = *err;
-            error_set(err, cause.kind, "%s\n(in the " CONFIG_FILE " of %s)", cause.message,
-                      rig_side_title(owner));
-        }
+        if (status && !request->config_text)
+            error_set(err, err->kind, "%s\n(in the " CONFIG_FILE " of %s)", err->message,
+                      side_full_titles[owner]);
     }
     for (int side = 0; side < SIDE_COUNT; side++)
         buf_release(&texts[side]);
@@ -111,6 +108,8 @@ int sides_init(struct sides *sides, const struct compare_request *request, struc
                struct run *run, struct error *err)
 {
     if (find_commits(request, source, run, err))
+        return -1;
+    if (request->sandbox.untrusted && source_distrust(source, run->sides[SIDE_BASE].commit, err))
         return -1;
     for (int side = 0; side < SIDE_COUNT; side++)
         if (make_tree(request, source, side, &run->sides[side], sides->trees[side], err))
@@ -161,6 +160,13 @@ char *sides_command(const struct compare_request *request, const struct run *run
         buf_puts(&line, " --layouts auto");
     else if (request->layouts)
         buf_printf(&line, " --layouts %d", request->layouts);
+    /* Whoever repeats a stranger's run should not do so unprotected. */
+    if (request->sandbox.untrusted)
+        buf_puts(&line, " --untrusted");
+    else if (request->sandbox.on && !request->sandbox.project)
+        buf_puts(&line, " --sandbox");
+    if (request->sandbox.network && (request->sandbox.untrusted || !request->sandbox.project))
+        buf_puts(&line, " --build-network");
     if (request->layout_seed)
         buf_printf(&line, " --layout-seed %" PRId64, request->layout_seed);
     buf_printf(&line, "%s --seed %" PRId64, request->no_skip ? " --no-skip" : "", run->seed);

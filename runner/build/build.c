@@ -3,18 +3,32 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/crypto.h"
 #include "common/file.h"
 #include "common/process.h"
 #include "common/version.h"
 #include "runner/build/machine.h"
-#include "runner/layouts/links.h"
+#include "runner/build/seal.h"
 #include "runner/layouts/shims.h"
 
 /* Where distributions keep ccache under the names of the compilers. */
 static const char *const ccache_dirs[] = {"/usr/lib/ccache/bin", "/usr/lib/ccache",
                                           "/usr/lib64/ccache"};
+
+/* Whose files a sandboxed build may share. */
+static void append_owner(struct buf *text, const struct build_order *order)
+{
+    buf_printf(text, "sandbox\n%d\n%s\n", (int)geteuid(), order->project ? order->project : "");
+}
+
+static void append_surroundings(struct buf *text, const struct sandbox *sandbox)
+{
+    buf_printf(text, "%d\n", sandbox->network);
+    for (size_t i = 0; i < sandbox->environment.count; i++)
+        buf_printf(text, "%s\n", sandbox->environment.items[i]);
+}
 
 static void make_key(struct build *build, const struct build_order *order)
 {
@@ -22,9 +36,14 @@ static void make_key(struct build *build, const struct build_order *order)
     char hash[CRYPTO_HEX_SIZE];
     /* A build holds its own path, so it is of no use in a cache that was moved. */
     buf_printf(&text, TARE_VERSION "\n%s\n%s\n", order->cache->root, order->tree);
+    if (order->sandbox) {
+        append_owner(&text, order);
+        append_surroundings(&text, order->sandbox);
+    }
     if (order->config->build) {
         buf_printf(&text, "%d\n%s\n", order->layouts, order->config->build);
-        machine_append_toolchain(&text, order->config->build);
+        machine_append_toolchain(&text, order->config->build,
+                                 order->sandbox ? order->sandbox->search_path : NULL);
     }
     do {
         buf_putc(&text, '\n');
@@ -34,36 +53,103 @@ static void make_key(struct build *build, const struct build_order *order)
     buf_release(&text);
 }
 
-/* Each tree is built afresh in a folder of its own; ccache is what makes that quick. */
-static void use_ccache(struct strlist *env, const struct build *build, const struct cache *cache)
+static void choose_folders(struct build *build, const struct build_order *order)
 {
-    const char *path = getenv("PATH");
+    const struct sandbox *sandbox = order->sandbox;
+    /* Even the base of an untrusted run is built anew and thrown away, so that the two sides come
+     * about in the same way. */
+    build->dir = str_format(
+        "%s/builds/%s", sandbox && sandbox->untrusted ? order->cache->scratch : order->cache->root,
+        build->key);
+    build->side_dir = str_format("%s%s", build->dir, sandbox ? "/side" : "");
+    build->checkout = str_format("%s/src", sandbox ? SANDBOX_SIDE : build->dir);
+    build->links = str_format("%s/links", sandbox ? SANDBOX_SIDE : build->dir);
+    build->scratch = sandbox ? str_copy(SANDBOX_TMP) : str_format("%s/tmp", order->cache->scratch);
+}
+
+/* Makes `name` in `parent`, for a sandbox to write to; other users of this machine cannot reach it.
+ * The caller frees the path, which is NULL on failure. */
+static char *make_enclosed(const char *parent, const char *name, struct error *err)
+{
+    char *dir = str_format("%s/%s", parent, name);
+    bool fresh = !file_exists(dir);
+    if (dir_make(dir, err) ||
+        (chmod(parent, 0700) && error_errno(err, "cannot close %s", parent))) {
+        free(dir);
+        return NULL;
+    }
+    if (fresh)
+        sandbox_hand_over(dir);
+    return dir;
+}
+
+static struct site *open_site(const struct build *build, const struct build_order *order,
+                              struct enclosure enclosure, struct error *err)
+{
+    if (!order->sandbox)
+        return dir_make(build->scratch, err) ? NULL : site_new(NULL, NULL, err);
+    char *parent = str_format("%s/%s", order->cache->scratch, build->key);
+    char *tmp_dir = make_enclosed(parent, enclosure.building ? "building" : "running", err);
+    enclosure.side_dir = build->side_dir;
+    enclosure.tmp_dir = tmp_dir;
+    struct site *site = tmp_dir ? site_new(order->sandbox, &enclosure, err) : NULL;
+    free(tmp_dir);
+    free(parent);
+    return site;
+}
+
+/* Each tree is built afresh in a folder of its own; ccache is what makes that quick. */
+static void use_ccache(struct strlist *env, const struct build *build,
+                       const struct build_order *order)
+{
+    const struct sandbox *sandbox = order->sandbox;
+    const char *path = sandbox ? sandbox->search_path : getenv("PATH");
     for (size_t i = 0; path && i < COUNT_OF(ccache_dirs); i++) {
         if (file_exists(ccache_dirs[i])) {
             strlist_adopt(env, str_format("PATH=%s:%s", ccache_dirs[i], path));
             break;
         }
     }
-    strlist_adopt(env, str_format("CCACHE_DIR=%s/ccache", cache->root));
+    if (sandbox)
+        ADD_WORDS(env, "CCACHE_DIR=" SANDBOX_CCACHE, "CCACHE_TEMPDIR=" SANDBOX_TMP);
+    else
+        strlist_adopt(env, str_format("CCACHE_DIR=%s/ccache", order->cache->root));
+    if (sandbox && sandbox->untrusted)
+        ADD_WORDS(env, "CCACHE_READONLY=1", "CCACHE_NOSTATS=1");
     strlist_adopt(env, str_format("CCACHE_BASEDIR=%s", build->checkout));
-    strlist_adopt(env,
-                  str_format("CCACHE_MAXSIZE=%" PRId64 "Ki", cache_ccache_bytes(cache) / 1024 + 1));
+    strlist_adopt(env, str_format("CCACHE_MAXSIZE=%" PRId64 "Ki",
+                                  cache_ccache_bytes(order->cache) / 1024 + 1));
     strlist_add(env, "CCACHE_NOHASHDIR=1");
 }
 
-static int run_command(const struct build *build, const struct build_order *order,
-                       const char *links, struct activity *activity, struct error *err)
+/* Where the stand-ins of the toolchain are, as seen from `side_dir`. The caller frees it. */
+static char *shims_dir(const struct build_order *order, const char *side_dir)
+{
+    return str_format("%s/shims", order->sandbox ? side_dir : order->cache->root);
+}
+
+static void make_env(struct strlist *env, const struct build *build,
+                     const struct build_order *order)
+{
+    const char *side_dir = order->sandbox ? SANDBOX_SIDE : build->dir;
+    strlist_adopt(env, str_format("TMPDIR=%s", build->scratch));
+    strlist_adopt(env, str_format("GIT_CEILING_DIRECTORIES=%s", side_dir));
+    strlist_add(env, "TARE_SIDE");
+    use_ccache(env, build, order);
+    if (!order->layouts)
+        return;
+    char *shims = shims_dir(order, side_dir);
+    char *self = order->sandbox ? str_copy(SANDBOX_SELF) : process_self();
+    shims_use(env, shims, self, build->checkout, build->links);
+    free(shims);
+    free(self);
+}
+
+static int run_in(struct site *site, const struct build *build, const struct build_order *order,
+                  struct activity *activity, struct error *err)
 {
     struct strlist env = {0};
-    char *shims = str_format("%s/shims", order->cache->root);
-    char *temporary = str_format("%s/tmp", order->cache->scratch);
-    strlist_adopt(&env, str_format("TMPDIR=%s", temporary));
-    strlist_adopt(&env, str_format("GIT_CEILING_DIRECTORIES=%s", build->dir));
-    strlist_add(&env, "TARE_SIDE");
-    use_ccache(&env, build, order->cache);
-    int status = dir_make(temporary, err);
-    if (!status && order->layouts)
-        status = shims_install(shims, build->checkout, links, &env, err);
+    make_env(&env, build, order);
     struct job job = {.command = order->config->build,
                       .dir = build->checkout,
                       .env = (const char *const *)env.items,
@@ -71,49 +157,109 @@ static int run_command(const struct build *build, const struct build_order *orde
                       .timeout_ms = order->config->build_timeout_ms,
                       .log = activity->log};
     struct job_outcome outcome;
-    if (!status && spawner_run(order->spawner, &job, activity, &outcome, err)) {
-        struct error cause = *err;
-        status = error_set(err, cause.kind, "the build of %s failed: it %s", order->title,
-                           cause.message);
-    }
-    free(shims);
-    free(temporary);
+    struct spawner *spawner = spawner_new(site, err);
+    int status = spawner ? 0 : -1;
+    if (spawner && spawner_run(spawner, &job, activity, &outcome, err))
+        status =
+            error_set(err, err->kind, "the build of %s failed: it %s", order->title, err->message);
+    spawner_free(spawner);
     strlist_release(&env);
     return status;
 }
 
-static int make(const struct build *build, const struct build_order *order, const char *links,
+/* A project's own ccache lies among the builds, and is dropped as they are. The caller frees it. */
+static char *project_ccache(const struct build_order *order)
+{
+    struct buf owner = {0};
+    char hash[CRYPTO_HEX_SIZE];
+    append_owner(&owner, order);
+    crypto_sha256(owner.data, owner.size, hash);
+    buf_release(&owner);
+    return str_format("%s/builds/ccache-%.*s", order->cache->root, BUILD_KEY_LENGTH, hash);
+}
+
+/* The build has a site to itself, since it may have the network and the benchmarks may not. */
+static int run_command(const struct build *build, const struct build_order *order,
+                       struct activity *activity, struct error *err)
+{
+    char *entry = project_ccache(order), *ccache_dir = NULL;
+    bool writes_entry = order->sandbox && !order->sandbox->untrusted;
+    ccache_dir = writes_entry ? make_enclosed(entry, "files", err) : str_format("%s/files", entry);
+    struct enclosure enclosure = {.ccache_dir = ccache_dir, .building = true};
+    struct site *site = ccache_dir ? open_site(build, order, enclosure, err) : NULL;
+    int status = site ? run_in(site, build, order, activity, err) : -1;
+    site_free(site);
+    if (writes_entry)
+        cache_note_use(entry);
+    free(ccache_dir);
+    free(entry);
+    return status;
+}
+
+/* The last that we do to a side's files ourselves, but for weighing and removing them. */
+static int check_out(const struct build *build, const struct build_order *order, struct error *err)
+{
+    dir_remove(build->dir);
+    if (file_exists(build->dir))
+        return error_set(err, ERROR_SYSTEM, "cannot remove what an earlier build left in %s",
+                         build->dir);
+    char *src = str_format("%s/src", build->side_dir);
+    char *links = str_format("%s/links", build->side_dir);
+    char *home = str_format("%s/home", build->side_dir);
+    char *shims = shims_dir(order, build->side_dir);
+    int status = dir_make(src, err) || dir_make(links, err) ? -1 : 0;
+    if (!status && source_checkout(order->source, order->tree, src, err))
+        status = error_wrap(err, "cannot check out %s", order->title);
+    if (!status && order->layouts && order->config->build)
+        status = shims_write(shims, err);
+    if (!status && order->sandbox) {
+        status = chmod(build->dir, 0700) ? error_errno(err, "cannot close %s", build->dir)
+                                         : dir_make(home, err);
+        sandbox_hand_over(build->side_dir);
+    }
+    free(src);
+    free(links);
+    free(home);
+    free(shims);
+    return status;
+}
+
+static int make(const struct build *build, const struct build_order *order,
                 struct activity *activity, struct error *err)
 {
     activity_begin(activity, "building %s", order->title);
-    dir_remove(build->dir);
-    if (dir_make(build->checkout, err) || dir_make(links, err))
+    if (check_out(build, order, err))
         return -1;
-    if (source_checkout(order->source, order->tree, build->checkout, err))
-        return error_wrap(err, "cannot check out %s", order->title);
-    if (order->config->build && run_command(build, order, links, activity, err))
-        return -1;
-    return links_settle(links, build->checkout, err);
+    return order->config->build ? run_command(build, order, activity, err) : 0;
+}
+
+static void close_site(struct build *build)
+{
+    clerk_free(build->clerk);
+    site_free(build->site);
+    build->clerk = NULL;
+    build->site = NULL;
 }
 
 int build_init(struct build *build, const struct build_order *order, struct activity *activity,
                struct error *err)
 {
     make_key(build, order);
-    build->dir = str_format("%s/builds/%s", order->cache->root, build->key);
-    build->checkout = str_format("%s/src", build->dir);
-    char *links = str_format("%s/links", build->dir), *stamp = str_format("%s/built", build->dir);
-    int status = 0;
-    if (file_exists(stamp) && file_exists(build->checkout))
+    choose_folders(build, order);
+    bool built = seal_break(build->dir, build->side_dir);
+    if (built)
         runlog_note(activity->log, "%s is already built, in %s", order->title, build->checkout);
-    else if (make(build, order, links, activity, err) || file_write(stamp, "", 0, 0644, err))
-        status = -1;
-    if (!status)
-        build->pool = pool_new(links, build->checkout, order->layout_seed, err);
-    if (!build->pool)
+    if (built || make(build, order, activity, err) == 0)
+        build->site = open_site(build, order, (struct enclosure){0}, err);
+    if (build->site)
+        build->clerk = clerk_new(build->site, activity, err);
+    if (build->clerk && (built || !pool_settle(build->clerk, build->links, build->checkout, err)))
+        build->pool =
+            pool_new(build->clerk, build->links, build->checkout, order->layout_seed, err);
+    if (!build->pool) {
+        close_site(build);
         dir_remove(build->dir);
-    free(links);
-    free(stamp);
+    }
     return build->pool ? 0 : -1;
 }
 
@@ -121,9 +267,14 @@ void build_release(struct build *build)
 {
     if (build->pool) {
         pool_free(build->pool);
+        close_site(build);
+        seal_put(build->dir, build->side_dir);
         cache_note_use(build->dir);
     }
     free(build->dir);
+    free(build->side_dir);
     free(build->checkout);
+    free(build->links);
+    free(build->scratch);
     *build = (struct build){0};
 }

@@ -1,4 +1,4 @@
-/* One side's checkout, built, from the cache if it is there. */
+/* One side's checkout, built, from the cache if it is there; and the site in which it runs. */
 #ifndef TARE_RUNNER_BUILD_BUILD_H
 #define TARE_RUNNER_BUILD_BUILD_H
 
@@ -13,7 +13,11 @@
 
 struct build {
     char key[BUILD_KEY_LENGTH + 1];
-    char *dir, *checkout;
+    char *dir; /* as we see it; all that a project can write to lies in `side_dir`, in it */
+    char *side_dir;
+    char *checkout, *links, *scratch; /* as its site sees them */
+    struct site *site;
+    struct clerk *clerk;
     struct pool *pool;
 };
 
@@ -26,7 +30,8 @@ struct build_order {
     uint64_t layout_seed;
     struct cache *cache;
     struct source *source;
-    struct spawner *spawner;
+    const struct sandbox *sandbox; /* or NULL */
+    const char *project;           /* sandboxed builds of two projects share nothing */
     const cpu_set_t *cpus;
 };
 

@@ -1,8 +1,8 @@
 /* The folder that keeps builds between runs, and the locks that give a run the machine to itself.
  *
- *     builds/KEY/   one checkout, built, with its layouts
+ *     builds/KEY/   one checkout, built, with its layouts; or one project's sandboxed ccache
  *     ccache/  mirrors/  modules/  shims/
- *     scratch/      this run's temporary files
+ *     scratch/      this run's temporary files, and all that an untrusted run makes
  */
 #ifndef TARE_RUNNER_BUILD_CACHE_H
 #define TARE_RUNNER_BUILD_CACHE_H

@@ -12,10 +12,10 @@
 static const char *const tools[] = {"cc",    "c++", "gcc",   "g++",    "clang", "clang++",
                                     "as",    "ld",  "make",  "cmake",  "meson", "ninja",
                                     "rustc", "go",  "javac", "python3"};
-static const char *const variables[] = {
-    "CC",      "CXX",          "CFLAGS",          "CXXFLAGS",  "CPPFLAGS",         "LDFLAGS",
-    "LDLIBS",  "CPATH",        "PKG_CONFIG_PATH", "RUSTFLAGS", "RUSTUP_TOOLCHAIN", "GOFLAGS",
-    "GOAMD64", "LIBRARY_PATH", "CMAKE_BUILD_TYPE"};
+const char *const machine_variables[] = {
+    "CC",      "CXX",          "CFLAGS",           "CXXFLAGS",  "CPPFLAGS",         "LDFLAGS",
+    "LDLIBS",  "CPATH",        "PKG_CONFIG_PATH",  "RUSTFLAGS", "RUSTUP_TOOLCHAIN", "GOFLAGS",
+    "GOAMD64", "LIBRARY_PATH", "CMAKE_BUILD_TYPE", NULL};
 
 /* The first line of `program --version`, which the caller frees, or NULL. */
 static char *version_of(const char *program)
@@ -61,24 +61,24 @@ void machine_describe(struct machine *machine)
     free(class);
 }
 
-static void append_tool(struct buf *key, const char *name)
+static void append_tool(struct buf *key, const char *search_path, const char *name)
 {
-    char *path = name[0] == '/' ? str_copy(name) : process_find(name);
+    char *path = name[0] == '/' ? str_copy(name) : process_find_in(search_path, name);
     struct stat info;
     if (path && stat(path, &info) == 0)
         buf_printf(key, "%s %lld %lld\n", path, (long long)info.st_size, (long long)info.st_mtime);
     free(path);
 }
 
-void machine_append_toolchain(struct buf *key, const char *build_command)
+void machine_append_toolchain(struct buf *key, const char *build_command, const char *search_path)
 {
     for (size_t i = 0; i < COUNT_OF(tools); i++)
-        append_tool(key, tools[i]);
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        const char *value = getenv(variables[i]);
+        append_tool(key, search_path, tools[i]);
+    for (size_t i = 0; machine_variables[i]; i++) {
+        const char *value = getenv(machine_variables[i]);
         if (value) {
-            buf_printf(key, "%s=%s\n", variables[i], value);
-            append_tool(key, value);
+            buf_printf(key, "%s=%s\n", machine_variables[i], value);
+            append_tool(key, search_path, value);
         }
     }
     /* rustup's rustc is one file for every version. */

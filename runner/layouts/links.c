@@ -35,7 +35,7 @@ static int read_list(const char *dir, const char *name, struct strlist *list, st
 {
     struct buf text = {0};
     char *path = str_format("%s/%s", dir, name);
-    int status = file_read(path, &text, err);
+    int status = file_read_regular(path, &text, err);
     for (size_t at = 0; at < text.size; at += strlen(text.data + at) + 1)
         strlist_add(list, text.data + at);
     free(path);

@@ -3,118 +3,112 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/inotify.h>
-#include <unistd.h>
 
-#include "common/file.h"
+#include "common/cpus.h"
 #include "common/text.h"
-#include "runner/layouts/binary.h"
-#include "verdict/random.h"
+#include "runner/layouts/stock.h"
 
 #define LAYOUT_UNKNOWN (-2)
+#define MOST_COST ((int64_t)1 << 42) /* so that sums of what a clerk says cannot overflow */
 
-struct watched {
-    int watch;
-    struct binary *binary;
+struct binary {
+    struct pool *pool;
+    struct strlist places; /* its copies, from the checkout's root */
+    bool library;
+    int installed; /* the layout that is in the checkout */
+
+    bool probed;
+    char *refusal;
+    struct layout_cost cost;
 };
 
 struct pool {
+    struct clerk *clerk;
     struct binary *binaries;
     size_t count;
-    int notifier; /* inotify, or -1 */
-    struct watched *watched;
-    size_t watched_count;
 };
 
-/* Layouts of another seed will hardly be asked for again. */
-static void drop_other_seeds(const struct binary *binary)
+static void add_index(struct strlist *words, const struct binary *binary)
 {
-    struct strlist names = {0};
-    dir_list(binary->link.dir, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        char *path = str_format("%s/%s", binary->link.dir, names.items[i]);
-        if (text_starts_with(names.items[i], "layouts-") && strcmp(path, binary->layouts_dir) != 0)
-            dir_remove(path);
-        free(path);
-    }
-    strlist_release(&names);
+    strlist_adopt(words, str_format("%td", binary - binary->pool->binaries));
 }
 
-static int binary_init(struct binary *binary, const char *dir, const char *checkout, uint64_t seed,
-                       struct error *err)
+/* Adds a layout's number, then the binaries'. */
+static void add_numbers(struct strlist *words, int layout, const struct binaries *binaries)
 {
-    if (link_load(&binary->link, dir, err))
-        return -1;
-    if (!text_starts_with(binary_path(binary), checkout))
-        return error_set(err, ERROR_SYSTEM, "the record %s is of another checkout", dir);
-    binary->seed = random_derive(seed, text_hash(binary_path(binary) + strlen(checkout)));
-    binary->layouts_dir = str_format("%s/layouts-%016" PRIx64, dir, binary->seed);
-    binary->installed = LAYOUT_UNKNOWN;
-    drop_other_seeds(binary);
-    return 0;
+    strlist_adopt(words, str_format("%d", layout));
+    for (size_t i = 0; i < binaries->count; i++)
+        add_index(words, binaries->items[i]);
 }
 
-char *binary_layout_path(const struct binary *binary, int layout)
+static int ask(const struct binaries *binaries, errand *task, int layout, struct error *err)
 {
-    return str_format("%s/%d", binary->layouts_dir, layout);
-}
-
-const char *binary_path(const struct binary *binary)
-{
-    return binary->link.places.items[0];
-}
-
-static int install(struct binary *binary, int layout, struct error *err)
-{
-    if (binary->installed == layout)
+    if (!binaries->count)
         return 0;
-    binary->installed = LAYOUT_UNKNOWN;
-    for (size_t i = 0; i < binary->link.places.count; i++) {
-        char *file = layout == LAYOUT_AS_BUILT ? link_original(&binary->link, i)
-                                               : binary_layout_path(binary, layout);
-        int status = file_link(file, binary->link.places.items[i], err);
-        free(file);
-        if (status)
-            return -1;
-    }
-    binary->installed = layout;
-    return 0;
+    struct strlist words = {0};
+    add_numbers(&words, layout, binaries);
+    int status = clerk_ask(binaries->items[0]->pool->clerk, task, (const char *const *)words.items,
+                           NULL, err);
+    strlist_release(&words);
+    return status;
 }
 
 int binaries_install(const struct binaries *binaries, int layout, struct error *err)
 {
+    struct binaries stale = {0};
     for (size_t i = 0; i < binaries->count; i++)
-        if (install(binaries->items[i], layout, err))
-            return -1;
-    return 0;
+        if (binaries->items[i]->installed != layout)
+            *MEM_PUSH(stale.items, stale.count) = binaries->items[i];
+    int status = ask(&stale, stock_install, layout, err);
+    for (size_t i = 0; i < stale.count; i++)
+        stale.items[i]->installed = status ? LAYOUT_UNKNOWN : layout;
+    free(stale.items);
+    return status;
 }
 
 int pool_install_as_built(struct pool *pool, struct error *err)
 {
+    struct binaries all = {0};
     for (size_t i = 0; i < pool->count; i++)
-        if (install(&pool->binaries[i], LAYOUT_AS_BUILT, err))
-            return -1;
-    return 0;
+        *MEM_PUSH(all.items, all.count) = &pool->binaries[i];
+    int status = binaries_install(&all, LAYOUT_AS_BUILT, err);
+    free(all.items);
+    return status;
 }
 
-struct pool *pool_new(const char *links_dir, const char *checkout, uint64_t seed, struct error *err)
+static void take_stock(struct pool *pool, const struct buf *reply, const char *checkout)
 {
-    struct strlist names = {0};
-    dir_list(links_dir, &names);
-    struct pool *pool = mem_new(1, sizeof *pool);
-    pool->binaries = mem_new(names.count, sizeof *pool->binaries);
-    pool->notifier = -1;
-    int status = 0;
-    for (; pool->count < names.count && !status; pool->count++) {
-        char *dir = str_format("%s/%s", links_dir, names.items[pool->count]);
-        status = binary_init(&pool->binaries[pool->count], dir, checkout, seed, err);
-        free(dir);
+    size_t skip = 1 + strlen(checkout) + 1;
+    for (size_t at = 0; at < reply->size; at += strlen(reply->data + at) + 1) {
+        const char *entry = reply->data + at;
+        if (*entry != STOCK_COPY || !pool->count)
+            *MEM_PUSH(pool->binaries, pool->count) = (struct binary){
+                .pool = pool, .library = *entry == STOCK_LIBRARY, .installed = LAYOUT_UNKNOWN};
+        strlist_add(&pool->binaries[pool->count - 1].places, entry + strnlen(entry, skip));
     }
-    strlist_release(&names);
+}
+
+int pool_settle(struct clerk *clerk, const char *links_dir, const char *checkout, struct error *err)
+{
+    return clerk_ask(clerk, stock_settle, WORDS(links_dir, checkout), NULL, err);
+}
+
+struct pool *pool_new(struct clerk *clerk, const char *links_dir, const char *checkout,
+                      uint64_t seed, struct error *err)
+{
+    struct pool *pool = mem_new(1, sizeof *pool);
+    pool->clerk = clerk;
+    struct buf reply = {0};
+    char *digits = str_format("%" PRIu64, seed);
+    int status = clerk_ask(clerk, stock_open, WORDS(links_dir, checkout, digits), &reply, err);
+    take_stock(pool, &reply, checkout);
+    buf_release(&reply);
+    free(digits);
     if (!status && pool_install_as_built(pool, err) == 0)
         return pool;
-    err->kind = ERROR_SYSTEM;
-    error_wrap(err, "a cached build was damaged and has been dropped; run again");
+    if (err->kind != ERROR_INTERRUPTED)
+        error_set(err, ERROR_SYSTEM,
+                  "a cached build was damaged and has been dropped; run again: %s", err->message);
     pool_free(pool);
     return NULL;
 }
@@ -122,12 +116,9 @@ struct pool *pool_new(const char *links_dir, const char *checkout, uint64_t seed
 void pool_free(struct pool *pool)
 {
     struct error ignored;
-    pool_stop_watching(pool);
     pool_install_as_built(pool, &ignored);
     for (size_t i = 0; i < pool->count; i++) {
-        link_release(&pool->binaries[i].link);
-        strlist_release(&pool->binaries[i].sections);
-        free(pool->binaries[i].layouts_dir);
+        strlist_release(&pool->binaries[i].places);
         free(pool->binaries[i].refusal);
     }
     free(pool->binaries);
@@ -137,51 +128,100 @@ void pool_free(struct pool *pool)
 void pool_list_libraries(const struct pool *pool, struct strlist *paths)
 {
     for (size_t i = 0; i < pool->count; i++)
-        if (strlist_has(&pool->binaries[i].link.command, "-shared"))
-            strlist_add_all(paths, &pool->binaries[i].link.places);
-}
-
-static void start_watching(struct pool *pool)
-{
-    pool->notifier = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    for (size_t i = 0; i < pool->count; i++) {
-        const struct strlist *places = &pool->binaries[i].link.places;
-        for (size_t j = 0; j < places->count; j++)
-            *MEM_PUSH(pool->watched, pool->watched_count) = (struct watched){
-                inotify_add_watch(pool->notifier, places->items[j], IN_OPEN), &pool->binaries[i]};
-    }
-}
-
-static void add_once(struct binaries *binaries, struct binary *binary)
-{
-    for (size_t i = 0; i < binaries->count; i++)
-        if (binaries->items[i] == binary)
-            return;
-    *MEM_PUSH(binaries->items, binaries->count) = binary;
+        if (pool->binaries[i].library)
+            strlist_add_all(paths, &pool->binaries[i].places);
 }
 
 void pool_take_opened(struct pool *pool, struct binaries *opened)
 {
-    if (pool->count && !pool->watched_count)
-        start_watching(pool);
-    /* Events of files, unlike those of folders, carry no name. */
-    struct inotify_event event;
-    while (read(pool->notifier, &event, sizeof event) == sizeof event)
-        for (size_t i = 0; opened && i < pool->watched_count; i++)
-            if (pool->watched[i].watch == event.wd)
-                add_once(opened, pool->watched[i].binary);
-    /* Where the kernel has no watch to spare, any of them may have been opened. */
-    for (size_t i = 0; opened && i < pool->watched_count; i++)
-        if (pool->watched[i].watch < 0)
-            add_once(opened, pool->watched[i].binary);
+    struct error ignored;
+    struct buf reply = {0};
+    /* If the clerk cannot say, any of them may have been opened. */
+    bool unknown = pool->count && clerk_ask(pool->clerk, stock_take_opened, NULL, &reply, &ignored);
+    for (size_t i = 0; opened && i < pool->count; i++)
+        if (unknown || (i < reply.size && reply.data[i]))
+            *MEM_PUSH(opened->items, opened->count) = &pool->binaries[i];
+    buf_release(&reply);
 }
 
 void pool_stop_watching(struct pool *pool)
 {
-    if (pool->notifier >= 0)
-        close(pool->notifier);
-    free(pool->watched);
-    pool->notifier = -1;
-    pool->watched = NULL;
-    pool->watched_count = 0;
+    clerk_confirms(pool->clerk, stock_stop_watching, NULL);
+}
+
+const char *binary_probe(struct binary *binary)
+{
+    if (binary->probed)
+        return binary->refusal;
+    struct error err;
+    struct buf reply = {0};
+    struct strlist words = {0};
+    add_index(&words, binary);
+    if (clerk_ask(binary->pool->clerk, stock_probe, WORDS(words.items[0]), &reply, &err))
+        binary->refusal = str_copy(err.message);
+    else if (reply.size == sizeof binary->cost)
+        memcpy(&binary->cost, reply.data, reply.size);
+    if (binary->cost.size_bytes > MOST_COST)
+        binary->cost.size_bytes = MOST_COST;
+    binary->probed = true;
+    buf_release(&reply);
+    strlist_release(&words);
+    return binary->refusal;
+}
+
+const char *binary_path(const struct binary *binary)
+{
+    return binary->places.items[0];
+}
+
+int64_t binaries_link_ns(const struct binaries *binaries)
+{
+    int64_t total_ns = 0;
+    for (size_t i = 0; i < binaries->count; i++)
+        total_ns += binaries->items[i]->cost.link_ns;
+    return total_ns;
+}
+
+int64_t binaries_size_bytes(const struct binaries *binaries)
+{
+    int64_t total_bytes = 0;
+    for (size_t i = 0; i < binaries->count; i++)
+        total_bytes += binaries->items[i]->cost.size_bytes;
+    return total_bytes;
+}
+
+bool binaries_have_set(const struct binaries *binaries, int first)
+{
+    struct error missing;
+    return ask(binaries, stock_has_set, first, &missing) == 0;
+}
+
+int binaries_link_set(const struct binaries sides[SIDE_COUNT], int first, const cpu_set_t *cpus,
+                      struct error *err)
+{
+    const struct binaries *needy[SIDE_COUNT];
+    int count = 0, status = 0;
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (!binaries_have_set(&sides[side], first))
+            needy[count++] = &sides[side];
+    if (!count)
+        return 0;
+    cpu_set_t usual;
+    cpus_allowed(&usual);
+    cpus_use(cpus);
+    for (int i = 0; i < count; i++) {
+        struct strlist words = {0};
+        strlist_adopt(&words, str_format("%d", (CPU_COUNT(cpus) + count - 1) / count));
+        add_numbers(&words, first, needy[i]);
+        clerk_send(needy[i]->items[0]->pool->clerk, stock_link_set,
+                   (const char *const *)words.items, 0);
+        strlist_release(&words);
+    }
+    cpus_use(&usual);
+    for (int i = 0; i < count; i++) {
+        struct error later;
+        if (clerk_await(needy[i]->items[0]->pool->clerk, NULL, status ? &later : err))
+            status = -1;
+    }
+    return status;
 }

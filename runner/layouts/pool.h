@@ -1,5 +1,6 @@
 /* The layouts of one build's binaries. They are linked when first needed, kept beside the build,
- * and swapped into the checkout, so that commands run as they were written. */
+ * and swapped into the checkout, so that commands run as they were written. The files are
+ * handled by the side's clerk, and the paths are those of its site. */
 #ifndef TARE_RUNNER_LAYOUTS_POOL_H
 #define TARE_RUNNER_LAYOUTS_POOL_H
 
@@ -7,8 +8,7 @@
 
 #include "common/run.h"
 #include "runner/layouts/script.h"
-
-#define LAYOUT_AS_BUILT (-1)
+#include "runner/spawn/clerk.h"
 
 struct pool;
 struct binary;
@@ -19,17 +19,20 @@ struct binaries {
     size_t count;
 };
 
-/* Puts the checkout back as built, in case the last run was killed. Returns NULL with `err`. */
-struct pool *pool_new(const char *links_dir, const char *checkout, uint64_t seed,
-                      struct error *err);
+/* Once, after a build: see links_settle. */
+int pool_settle(struct clerk *clerk, const char *links_dir, const char *checkout,
+                struct error *err);
+/* Puts the checkout back as built, in case the last run could not. Returns NULL with `err`. */
+struct pool *pool_new(struct clerk *clerk, const char *links_dir, const char *checkout,
+                      uint64_t seed, struct error *err);
 /* Leaves the checkout as built. */
 void pool_free(struct pool *pool);
 
-/* Adds the paths of the build's shared libraries. */
+/* Adds the paths of the build's shared libraries, from the checkout's root. */
 void pool_list_libraries(const struct pool *pool, struct strlist *paths);
 
-/* Adds to `opened` (or NULL) the binaries that any process opened or ran since the last call, which
- * is how a benchmark's are found among the hundreds that a project may link. */
+/* Fills the empty `opened` (or NULL) with the binaries that any process opened or ran since the
+ * last call, which is how a benchmark's are found among the hundreds that a project may link. */
 void pool_take_opened(struct pool *pool, struct binaries *opened);
 /* Ends the watching that the first pool_take_opened began. */
 void pool_stop_watching(struct pool *pool);
@@ -37,16 +40,17 @@ void pool_stop_watching(struct pool *pool);
 /* Checks, the first time, that linking the binary again gives what the build gave. Returns NULL if
  * it can have layouts, else the reason why not. */
 const char *binary_probe(struct binary *binary);
-/* The path of its first copy in the checkout. */
+/* The path of its first copy, from the checkout's root. */
 const char *binary_path(const struct binary *binary);
 /* What one more layout of them costs, once probed. */
 int64_t binaries_link_ns(const struct binaries *binaries);
 int64_t binaries_size_bytes(const struct binaries *binaries);
-bool binaries_have_layout(const struct binaries *binaries, int layout);
+/* Whether the set of layouts that begins at `first` is linked already. */
+bool binaries_have_set(const struct binaries *binaries, int first);
 
-/* Links what is missing of `count` layouts from `first` on, for both sides, on all of `cpus`. */
-int binaries_link(const struct binaries sides[SIDE_COUNT], int first, int count,
-                  const cpu_set_t *cpus, struct error *err);
+/* Links what is missing of that set, for both sides, on all of `cpus`. */
+int binaries_link_set(const struct binaries sides[SIDE_COUNT], int first, const cpu_set_t *cpus,
+                      struct error *err);
 /* Swaps a linked layout, or LAYOUT_AS_BUILT, into the checkout. */
 int binaries_install(const struct binaries *binaries, int layout, struct error *err);
 int pool_install_as_built(struct pool *pool, struct error *err);

@@ -4,30 +4,41 @@
 #include <string.h>
 
 #include "common/clock.h"
-#include "common/cpus.h"
 #include "common/file.h"
-#include "common/interrupt.h"
 #include "common/process.h"
 #include "common/text.h"
-#include "runner/layouts/binary.h"
 #include "runner/layouts/elf.h"
+#include "runner/layouts/target.h"
 
 enum { LINK_TIMEOUT_MS = 600000 };
 
 /* One link, which writes to a draft so that a killed one leaves no half of a layout. */
 struct relink {
-    struct binary *binary;
+    struct target *target;
     char *path, *draft, *script;
     struct strlist command;
     pid_t pid;
 };
 
-static void relink_init(struct relink *relink, struct binary *binary, int layout)
+char *target_layout_path(const struct target *target, int layout)
 {
-    char *path = binary_layout_path(binary, layout);
-    *relink = (struct relink){binary, path, str_format("%s.draft", path), str_format("%s.ld", path),
+    return str_format("%s/%d", target->layouts_dir, layout);
+}
+
+bool target_has_layout(const struct target *target, int layout)
+{
+    char *path = target_layout_path(target, layout);
+    bool exists = file_exists(path);
+    free(path);
+    return exists;
+}
+
+static void relink_init(struct relink *relink, struct target *target, int layout)
+{
+    char *path = target_layout_path(target, layout);
+    *relink = (struct relink){target, path, str_format("%s.draft", path), str_format("%s.ld", path),
                               {0},    -1};
-    strlist_add_all(&relink->command, &binary->link.command);
+    strlist_add_all(&relink->command, &target->link.command);
     strlist_add(&relink->command, "-o");
     strlist_add(&relink->command, relink->draft);
 }
@@ -51,7 +62,7 @@ static int add_script(struct relink *relink, int layout, struct error *err)
         *linker = str_copy("ld.bfd");
     }
     struct buf script = {0};
-    script_write(&script, &relink->binary->sections, relink->binary->seed, layout);
+    script_write(&script, &relink->target->sections, relink->target->seed, layout);
     int status = file_write(relink->script, script.data, script.size, 0644, err);
     buf_release(&script);
     strlist_add(&relink->command, "-T");
@@ -62,7 +73,7 @@ static int add_script(struct relink *relink, int layout, struct error *err)
 static struct process_spec spec_of(const struct relink *relink)
 {
     /* A build may remove the folder that it linked in. */
-    const struct link *link = &relink->binary->link;
+    const struct link *link = &relink->target->link;
     return (struct process_spec){.argv = (const char *const *)relink->command.items,
                                  .dir = file_exists(link->work_dir) ? link->work_dir : link->dir,
                                  .timeout_ms = LINK_TIMEOUT_MS};
@@ -87,92 +98,58 @@ static int keep(const struct relink *relink, struct error *err)
 }
 
 /* The plain link gives the proof, and its map the functions. */
-static int check_plain_link(struct binary *binary, struct error *err)
+static int check_plain_link(struct target *target, struct error *err)
 {
     struct relink relink;
     struct buf map = {0};
     char fingerprint[CRYPTO_HEX_SIZE];
-    relink_init(&relink, binary, LAYOUT_AS_BUILT);
+    relink_init(&relink, target, LAYOUT_AS_BUILT);
     strlist_adopt(&relink.command, str_format("-Map=%s", relink.script));
-    int status = run_and_explain(&relink, err) || file_read(relink.script, &map, err) ? -1 : 0;
+    int status =
+        run_and_explain(&relink, err) || file_read_regular(relink.script, &map, err) ? -1 : 0;
     if (!status && !(elf_fingerprint(relink.draft, fingerprint) &&
-                     strcmp(fingerprint, binary->link.fingerprint) == 0))
+                     strcmp(fingerprint, target->link.fingerprint) == 0))
         status = error_set(err, ERROR_SYSTEM, "linking it again gives other code");
     if (status && strstr(err->message, "lto"))
         error_set(err, ERROR_SYSTEM, "it is built with link-time optimisation");
-    script_find_sections(buf_text(&map), &binary->sections);
+    script_find_sections(buf_text(&map), &target->sections);
     buf_release(&map);
     relink_release(&relink);
     return status;
 }
 
-static int make_first_layout(struct binary *binary, struct error *err)
+static int make_first_layout(struct target *target, struct layout_cost *cost, struct error *err)
 {
     struct relink relink;
     struct stat info;
-    relink_init(&relink, binary, 0);
+    relink_init(&relink, target, 0);
     int64_t start_ns = clock_now_ns();
     int status = add_script(&relink, 0, err) || run_and_explain(&relink, err) ? -1 : 0;
-    binary->link_ns = clock_now_ns() - start_ns;
+    cost->link_ns = clock_now_ns() - start_ns;
     if (!status && stat(relink.draft, &info) == 0) {
-        binary->size_bytes = info.st_size;
+        cost->size_bytes = info.st_size;
         status = keep(&relink, err);
     }
     relink_release(&relink);
     return status;
 }
 
-const char *binary_probe(struct binary *binary)
+int target_probe(struct target *target, struct layout_cost *cost, struct error *err)
 {
-    struct error err;
-    if (!binary->probed && (dir_make(binary->layouts_dir, &err) || check_plain_link(binary, &err) ||
-                            make_first_layout(binary, &err)))
-        binary->refusal = str_copy(err.message);
-    binary->probed = true;
-    return binary->refusal;
-}
-
-int64_t binaries_link_ns(const struct binaries *binaries)
-{
-    int64_t total_ns = 0;
-    for (size_t i = 0; i < binaries->count; i++)
-        total_ns += binaries->items[i]->link_ns;
-    return total_ns;
-}
-
-int64_t binaries_size_bytes(const struct binaries *binaries)
-{
-    int64_t total_bytes = 0;
-    for (size_t i = 0; i < binaries->count; i++)
-        total_bytes += binaries->items[i]->size_bytes;
-    return total_bytes;
-}
-
-static bool has_layout(const struct binary *binary, int layout)
-{
-    char *path = binary_layout_path(binary, layout);
-    bool exists = file_exists(path);
-    free(path);
-    return exists;
-}
-
-bool binaries_have_layout(const struct binaries *binaries, int layout)
-{
-    for (size_t i = 0; i < binaries->count; i++)
-        if (!has_layout(binaries->items[i], layout))
-            return false;
-    return true;
+    if (dir_make(target->layouts_dir, err) || check_plain_link(target, err))
+        return -1;
+    return make_first_layout(target, cost, err);
 }
 
 static int finish(struct relink *relink, struct error *err)
 {
     /* One that failed is run again to hear why. */
     if (process_wait(relink->pid) != 0 && run_and_explain(relink, err))
-        return error_wrap(err, "cannot make a layout of %s", binary_path(relink->binary));
+        return error_wrap(err, "cannot make a layout of %s", relink->target->link.places.items[0]);
     return keep(relink, err);
 }
 
-/* Runs them, as many at once as there are CPUs, and releases them. */
+/* Runs them, `at_once` at a time, and releases them. */
 static int run_all(struct relink *relinks, size_t count, size_t at_once, int status,
                    struct error *err)
 {
@@ -180,7 +157,7 @@ static int run_all(struct relink *relinks, size_t count, size_t at_once, int sta
         for (; started < count && started - finished < at_once && !status; started++) {
             struct process_spec spec = spec_of(&relinks[started]);
             relinks[started].pid = process_start(&spec, (int[]){-1, -1, -1}, SIGKILL, err);
-            status = relinks[started].pid < 0 ? -1 : interrupt_check(err);
+            status = relinks[started].pid < 0 ? -1 : 0;
         }
         struct relink *relink = &relinks[finished];
         if (!status) {
@@ -194,30 +171,21 @@ static int run_all(struct relink *relinks, size_t count, size_t at_once, int sta
     return status;
 }
 
-int binaries_link(const struct binaries sides[SIDE_COUNT], int first, int count,
-                  const cpu_set_t *cpus, struct error *err)
+int targets_link(struct target *const *targets, int first, size_t at_once, struct error *err)
 {
     struct relink *relinks = NULL;
-    size_t relink_count = 0;
+    size_t count = 0;
     int status = 0;
-    for (int layout = first; layout < first + count; layout++) {
-        for (int side = 0; side < SIDE_COUNT; side++) {
-            for (size_t i = 0; i < sides[side].count && !status; i++) {
-                if (has_layout(sides[side].items[i], layout))
-                    continue;
-                struct relink *relink = MEM_PUSH(relinks, relink_count);
-                relink_init(relink, sides[side].items[i], layout);
-                status = add_script(relink, layout, err);
-            }
+    for (int layout = first; layout < first + LAYOUTS_PER_SET; layout++) {
+        for (size_t i = 0; targets[i] && !status; i++) {
+            if (target_has_layout(targets[i], layout))
+                continue;
+            struct relink *relink = MEM_PUSH(relinks, count);
+            relink_init(relink, targets[i], layout);
+            status = add_script(relink, layout, err);
         }
     }
-    if (!relink_count)
-        return 0;
-    cpu_set_t usual;
-    cpus_allowed(&usual);
-    cpus_use(cpus);
-    status = run_all(relinks, relink_count, (size_t)CPU_COUNT(cpus), status, err);
-    cpus_use(&usual);
+    status = run_all(relinks, count, at_once, status, err);
     free(relinks);
     return status;
 }

@@ -10,6 +10,7 @@
 /* Compilers start functions at multiples of 16, so a cache line offers four places. Layouts 4n to
  * 4n + 3 are a balanced set: each function takes each place once. */
 #define LAYOUTS_PER_SET 4
+#define LAYOUT_AS_BUILT (-1)
 
 /* Adds the sections that hold one function each, in the order of a linker's map. */
 void script_find_sections(const char *map, struct strlist *sections);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/file.h"
-#include "common/process.h"
 #include "runner/layouts/links.h"
 
 /* gcc names itself in COLLECT_GCC; clang does not, and its linker is the one on PATH. */
@@ -31,8 +30,7 @@ static const struct {
 } shims[] = {{"cc1", compiler},  {"cc1plus", compiler}, {"f951", compiler}, {"ld", linker},
              {"ld.bfd", linker}, {"ld.gold", linker},   {"ld.lld", linker}, {"ld.mold", linker}};
 
-int shims_install(const char *dir, const char *checkout, const char *links_dir, struct strlist *env,
-                  struct error *err)
+int shims_write(const char *dir, struct error *err)
 {
     int status = dir_make(dir, err);
     for (size_t i = 0; i < COUNT_OF(shims) && !status; i++) {
@@ -40,8 +38,13 @@ int shims_install(const char *dir, const char *checkout, const char *links_dir, 
         status = file_write(path, shims[i].script, strlen(shims[i].script), 0755, err);
         free(path);
     }
+    return status;
+}
+
+void shims_use(struct strlist *env, const char *dir, const char *self, const char *checkout,
+               const char *links_dir)
+{
     const char *own_path = getenv("COMPILER_PATH");
-    char *self = process_self();
     strlist_adopt(env, str_format("COMPILER_PATH=%s%s%s", dir, own_path ? ":" : "",
                                   own_path ? own_path : ""));
     strlist_adopt(env, str_format("TARE_COMPILER_PATH=%s", own_path ? own_path : ""));
@@ -51,6 +54,4 @@ int shims_install(const char *dir, const char *checkout, const char *links_dir, 
     /* clang compiles in its own process, and takes more flags this way; "#" keeps it quiet. */
     strlist_add(env, "CCC_OVERRIDE_OPTIONS=# ^-ffunction-sections ^-fdebug-compilation-dir=. "
                      "^-Qunused-arguments");
-    free(self);
-    return status;
 }

@@ -7,9 +7,10 @@
 #include "common/error.h"
 #include "common/strlist.h"
 
-/* Writes the stand-ins to `dir` and adds to `env` what makes a build in `checkout` use them and
- * note its links in `links_dir`. */
-int shims_install(const char *dir, const char *checkout, const char *links_dir, struct strlist *env,
-                  struct error *err);
+int shims_write(const char *dir, struct error *err);
+/* Adds to `env` what makes a build in `checkout` use the stand-ins in `dir`, which call Tare as
+ * `self` to note its links in `links_dir`. */
+void shims_use(struct strlist *env, const char *dir, const char *self, const char *checkout,
+               const char *links_dir);
 
 #endif

@@ -174,7 +174,7 @@ void conclude_run(struct run *run, const struct rig *rig, struct trials *trials)
         struct error err;
         error_set(&err, ERROR_SYSTEM,
                   "nothing was measured: every benchmark that was asked for is gone from %s",
-                  rig_side_title(SIDE_HEAD));
+                  side_full_titles[SIDE_HEAD]);
         run_fail(run, &err);
     }
 }

@@ -5,57 +5,62 @@
 #include <string.h>
 
 #include "common/file.h"
-#include "common/process.h"
 #include "common/text.h"
+#include "runner/spawn/errands.h"
 
 #define SUMMARY "\nsummary: "
 
-struct counter instructions_counter(void)
+static const struct counter hardware = {true, PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS};
+
+int instructions_probe(struct desk *desk, char *const *words, struct buf *reply, struct error *err)
 {
-    struct counter counter = {true, PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS};
-    counter.on = counter_works(counter);
-    return counter;
+    (void)desk, (void)words, (void)reply;
+    return counter_works(hardware) ? 0 : error_errno(err, "cannot count instructions");
 }
 
-char *instructions_wrap(const char *command, const char *dir, struct error *err)
+struct counter instructions_counter(struct rig *rig, enum side side)
 {
-    char *valgrind = process_find("valgrind");
-    if (!valgrind) {
+    if (!rig->counter_probed && clerk_confirms(rig->builds[side].clerk, instructions_probe, NULL))
+        rig->counter = hardware;
+    rig->counter_probed = true;
+    return rig->counter;
+}
+
+char *instructions_wrap(struct clerk *clerk, const char *command, const char *dir,
+                        struct error *err)
+{
+    if (!clerk_confirms(clerk, errand_find_program, WORDS("valgrind"))) {
         error_set(err, ERROR_SYSTEM,
                   "this machine has no instruction counter that we may read; install valgrind");
         return NULL;
     }
-    free(valgrind);
-    dir_remove(dir);
-    if (dir_make(dir, err))
+    if (clerk_ask(clerk, errand_empty_folder, WORDS(dir), NULL, err))
         return NULL;
     struct buf wrapped = {0};
     buf_puts(&wrapped, "exec valgrind --tool=cachegrind --cache-sim=no --trace-children=yes "
                        "--vgdb=no --log-file=/dev/null --cachegrind-out-file=");
     text_append_quoted(&wrapped, dir);
     buf_puts(&wrapped, "/%p ");
-    /* A shell's own count would blur a small program's. */
-    if (job_needs_shell(command)) {
-        buf_puts(&wrapped, "/bin/sh -c ");
-        text_append_quoted(&wrapped, command);
-    } else {
-        buf_puts(&wrapped, command);
-    }
+    job_append_wrapped(&wrapped, command);
     return buf_take(&wrapped);
 }
 
-int instructions_collect(const char *dir, double *count, struct error *err)
+int instructions_collect(struct desk *desk, char *const *words, struct buf *reply,
+                         struct error *err)
 {
+    (void)desk;
+    const char *dir = words[0];
     struct strlist names = {0};
     dir_list(dir, &names);
     int status = names.count ? 0 : error_set(err, ERROR_SYSTEM, "Valgrind left no count");
-    *count = 0;
+    double count = 0;
     for (size_t i = 0; i < names.count && !status; i++) {
         struct buf text = {0};
         char *path = str_format("%s/%s", dir, names.items[i]);
-        const char *summary = file_read(path, &text, err) ? NULL : strstr(buf_text(&text), SUMMARY);
+        const char *summary =
+            file_read_regular(path, &text, err) ? NULL : strstr(buf_text(&text), SUMMARY);
         if (summary)
-            *count += strtod(summary + strlen(SUMMARY), NULL);
+            count += strtod(summary + strlen(SUMMARY), NULL);
         else
             status =
                 error_set(err, ERROR_SYSTEM, "Valgrind's count is cut short; is the disk full?");
@@ -64,5 +69,6 @@ int instructions_collect(const char *dir, double *count, struct error *err)
     }
     strlist_release(&names);
     dir_remove(dir);
+    buf_printf(reply, "%.0f", count);
     return status;
 }

@@ -2,15 +2,19 @@
 #ifndef TARE_RUNNER_MEASURE_INSTRUCTIONS_H
 #define TARE_RUNNER_MEASURE_INSTRUCTIONS_H
 
-#include "runner/spawn/spawner.h"
+#include "runner/measure/rig.h"
 
-/* The hardware counter; it is not `on` if this machine has none, and Valgrind must count. */
-struct counter instructions_counter(void);
+/* The hardware counter; it is not `on` if the side's commands may not read one, and Valgrind must
+ * count. Only the first call of a run finds that out. */
+struct counter instructions_counter(struct rig *rig, enum side side);
 
 /* A command that runs `command` under Valgrind and leaves its counts in the new folder `dir`. The
  * caller frees it. Returns NULL with `err`. */
-char *instructions_wrap(const char *command, const char *dir, struct error *err);
-/* Adds up the counts of all the processes, and removes the folder. */
-int instructions_collect(const char *dir, double *count, struct error *err);
+char *instructions_wrap(struct clerk *clerk, const char *command, const char *dir,
+                        struct error *err);
+
+errand instructions_probe;
+/* Its word: that folder, which it removes. Answers the sum of all the processes' counts. */
+errand instructions_collect;
 
 #endif

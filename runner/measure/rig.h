@@ -8,21 +8,20 @@
 struct rig {
     const struct compare_request *request;
     struct activity *activity;
-    struct spawner *spawner;
     struct build builds[SIDE_COUNT];
-    const char *scratch_dir;
+    /* Without a sandbox the sides share one, which leaves less that could differ between them. */
+    struct spawner *spawners[SIDE_COUNT];
     cpu_set_t cpus; /* all that the run may use */
     uint64_t seed;
-    struct random random; /* for what must merely vary, such as the stack's offset */
-    int layouts;          /* as in struct config */
+    struct random random;   /* for what must merely vary, such as the stack's offset */
+    int layouts;            /* as in struct config */
+    struct counter counter; /* see instructions_counter */
+    bool counter_probed;
 
     size_t result_count; /* the results that share the allowance of false alarms */
     int64_t budget_ns;   /* of all the benchmarks together */
     int64_t measure_ns, layout_ns;
     int64_t samples_cpu_ns;
 };
-
-/* "master (base)" and "patched (head)", for messages. */
-const char *rig_side_title(enum side side);
 
 #endif

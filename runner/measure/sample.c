@@ -1,13 +1,12 @@
 #include "runner/measure/sample.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/cpus.h"
-#include "common/file.h"
-#include "common/text.h"
 #include "runner/measure/instructions.h"
+#include "runner/spawn/errands.h"
 
 enum { PAD_BYTES = 4096, LOGGED_BYTES = 16384 };
 
@@ -45,50 +44,54 @@ static void make_env(struct strlist *env, struct rig *rig, const struct benchmar
                       str_format("TARE_PAD=%0*d", (int)random_below(&rig->random, PAD_BYTES), 0));
 }
 
-static int read_printed(struct sample *sample, const struct benchmark *benchmark,
-                        const char *output_path, struct buf *output, struct error *err)
-{
-    if (output_path) {
-        buf_truncate(output, 0);
-        if (!file_exists(output_path))
-            return error_set(err, ERROR_SYSTEM, "it did not write %s", benchmark->output);
-        if (file_read(output_path, output, err))
-            return -1;
-    }
-    if (format_read(benchmark->format, benchmark->pattern,
-                    output_path ? benchmark->output : "output", buf_text(output), output->size,
-                    &sample->readings, err) == 0)
-        return 0;
-    struct buf message = {0};
-    buf_puts(&message, err->message);
-    if (output->size) {
-        buf_puts(&message, "\nits output ends:");
-        text_append_tail(&message, output->data, output->size);
-    }
-    error_set(err, ERROR_SYSTEM, "%s", buf_text(&message));
-    buf_release(&message);
-    return -1;
-}
-
-static int read_count(struct sample *sample, const struct job_outcome *outcome,
-                      const char *counts_dir, struct error *err)
-{
-    double count = (double)outcome->count;
-    if (counts_dir && instructions_collect(counts_dir, &count, err))
-        return -1;
-    if (count <= 0)
-        return error_set(err, ERROR_SYSTEM, "the instruction counter could not be read");
-    sample->counted = counts_dir != NULL;
-    add_reading(&sample->readings, "", "instructions", count);
-    return 0;
-}
-
 /* Where one process leaves what it has to say. */
 struct channels {
+    struct clerk *clerk;
     struct buf output;
     char *output_path; /* the file that it writes, or NULL */
     char *counts_dir;  /* Valgrind's, or NULL */
 };
+
+static int read_printed(struct sample *sample, const struct benchmark *benchmark,
+                        struct channels *channels, struct error *err)
+{
+    struct buf *output = &channels->output;
+    const char *path = channels->output_path;
+    if (path) {
+        buf_truncate(output, 0);
+        if (clerk_ask(channels->clerk, errand_read_file, WORDS(path), output, err)) {
+            if (err->kind == ERROR_INPUT &&
+                !clerk_confirms(channels->clerk, errand_file_exists, WORDS(path)))
+                error_set(err, ERROR_SYSTEM, "it did not write %s", benchmark->output);
+            return -1;
+        }
+    }
+    if (format_read(benchmark->format, benchmark->pattern, path ? benchmark->output : "output",
+                    buf_text(output), output->size, &sample->readings, err) == 0)
+        return 0;
+    err->kind = ERROR_SYSTEM;
+    job_add_last_words(err, "\nits", output->data, output->size);
+    return -1;
+}
+
+static int read_count(struct sample *sample, const struct job_outcome *outcome,
+                      const struct channels *channels, struct error *err)
+{
+    double count = (double)outcome->count;
+    if (channels->counts_dir) {
+        struct buf sum = {0};
+        if (clerk_ask(channels->clerk, instructions_collect, WORDS(channels->counts_dir), &sum,
+                      err))
+            return -1;
+        count = strtod(buf_text(&sum), NULL);
+        buf_release(&sum);
+    }
+    if (!isfinite(count) || count <= 0)
+        return error_set(err, ERROR_SYSTEM, "the instruction counter could not be read");
+    sample->counted = channels->counts_dir != NULL;
+    add_reading(&sample->readings, "", "instructions", count);
+    return 0;
+}
 
 static int read_figures(struct sample *sample, const struct benchmark *benchmark,
                         const struct job_outcome *outcome, struct channels *channels,
@@ -98,7 +101,7 @@ static int read_figures(struct sample *sample, const struct benchmark *benchmark
     sample->cpu_ms = (double)outcome->cpu_ns / 1e6;
     sample->peak_bytes = (double)outcome->peak_bytes;
     if (benchmark->metric == METRIC_INSTRUCTIONS)
-        status = read_count(sample, outcome, channels->counts_dir, err);
+        status = read_count(sample, outcome, channels, err);
     else if (benchmark->metric == METRIC_CPU)
         add_reading(&sample->readings, "", "ms", sample->cpu_ms);
     else if (benchmark->metric == METRIC_MEMORY)
@@ -106,7 +109,7 @@ static int read_figures(struct sample *sample, const struct benchmark *benchmark
     else if (strcmp(benchmark->format, "time") == 0)
         add_reading(&sample->readings, "", "ms", (double)outcome->wall_ns / 1e6);
     else
-        status = read_printed(sample, benchmark, channels->output_path, &channels->output, err);
+        status = read_printed(sample, benchmark, channels, err);
     if (!status && benchmark->also_cpu)
         status = add_also(&sample->readings, "cpu", "ms", sample->cpu_ms, err);
     if (!status && benchmark->also_memory)
@@ -114,19 +117,15 @@ static int read_figures(struct sample *sample, const struct benchmark *benchmark
     return status;
 }
 
-static int run_job(struct rig *rig, const struct job *job, struct job_outcome *outcome,
-                   struct error *err)
+static int run_job(struct rig *rig, enum side side, const struct job *job,
+                   struct job_outcome *outcome, struct error *err)
 {
-    int status = spawner_run(rig->spawner, job, rig->activity, outcome, err);
+    int status = spawner_run(rig->spawners[side], job, rig->activity, outcome, err);
     rig->samples_cpu_ns += outcome->cpu_ns;
     if (job->log)
         runlog_append(job->log, job->output->data,
                       job->output->size < LOGGED_BYTES ? job->output->size : LOGGED_BYTES);
-    if (status) {
-        struct error cause = *err;
-        error_set(err, cause.kind, "it %s", cause.message);
-    }
-    return status;
+    return status ? error_set(err, err->kind, "it %s", err->message) : 0;
 }
 
 int sample_take(struct sample *sample, struct rig *rig, const struct benchmark *benchmark,
@@ -134,7 +133,8 @@ int sample_take(struct sample *sample, struct rig *rig, const struct benchmark *
 {
     cpu_set_t cpus;
     struct strlist env = {0};
-    struct channels channels = {.output = {.limit = FORMAT_LIMIT_BYTES}};
+    struct channels channels = {.clerk = rig->builds[side].clerk,
+                                .output = {.limit = FORMAT_LIMIT_BYTES}};
     cpus_measuring(&rig->cpus, benchmark->cpus, &cpus);
     make_env(&env, rig, benchmark, side, service);
     struct job job = {.command = benchmark->run,
@@ -143,21 +143,24 @@ int sample_take(struct sample *sample, struct rig *rig, const struct benchmark *
                       .cpus = &cpus,
                       .timeout_ms = benchmark->timeout_ms,
                       .output = &channels.output,
-                      .log = logged ? rig->activity->log : NULL};
+                      .log = logged ? rig->activity->log : NULL,
+                      .daemon_fd = service ? service_output_fd(service) : 0};
     char *wrapped = NULL;
-    if (benchmark->metric == METRIC_INSTRUCTIONS && !(job.counter = instructions_counter()).on) {
-        channels.counts_dir = str_format("%s/counts", rig->scratch_dir);
-        job.command = wrapped = instructions_wrap(benchmark->run, channels.counts_dir, err);
+    if (benchmark->metric == METRIC_INSTRUCTIONS &&
+        !(job.counter = instructions_counter(rig, side)).on) {
+        channels.counts_dir = str_format("%s/counts", rig->builds[side].scratch);
+        job.command = wrapped =
+            instructions_wrap(channels.clerk, benchmark->run, channels.counts_dir, err);
     }
     /* An earlier process's file must not pass for this one's. */
     if (benchmark->output) {
         channels.output_path = benchmark->output[0] == '/'
                                    ? str_copy(benchmark->output)
                                    : str_format("%s/%s", job.dir, benchmark->output);
-        unlink(channels.output_path);
+        clerk_confirms(channels.clerk, errand_remove_file, WORDS(channels.output_path));
     }
     struct job_outcome outcome = {0};
-    int status = !job.command || run_job(rig, &job, &outcome, err) ||
+    int status = !job.command || run_job(rig, side, &job, &outcome, err) ||
                          read_figures(sample, benchmark, &outcome, &channels, err)
                      ? -1
                      : 0;

@@ -16,10 +16,10 @@ void series_read(struct series *series, enum side side, const struct reading *re
     if (series->error)
         return;
     if (reading->error)
-        series->error = str_format("on %s: %s", rig_side_title(side), reading->error);
+        series->error = str_format("on %s: %s", side_full_titles[side], reading->error);
     else if (!unit_convert(&value, reading->unit, series->unit))
         series->error = str_format("on %s it came in \"%s\", which cannot be compared with \"%s\"",
-                                   rig_side_title(side), reading->unit, series->unit);
+                                   side_full_titles[side], reading->unit, series->unit);
     else
         series->latest[side] = value;
 }
@@ -33,7 +33,7 @@ static void check_exact(struct series *series, enum side side)
         series->judging.exact = false;
     else
         series->error = str_format("it is declared exact, but on %s it read %.15g and then %.15g",
-                                   rig_side_title(side), first, latest);
+                                   side_full_titles[side], first, latest);
 }
 
 void series_close_pair(struct series *series, struct pair place)
@@ -41,7 +41,7 @@ void series_close_pair(struct series *series, struct pair place)
     for (int side = 0; side < SIDE_COUNT && series_is_paired(series); side++) {
         if (isnan(series->latest[side]))
             series->error = str_format("on %s one process gave it and a later one did not",
-                                       rig_side_title(side));
+                                       side_full_titles[side]);
         else if (series->judging.exact)
             check_exact(series, side);
     }

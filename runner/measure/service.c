@@ -5,22 +5,23 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/clock.h"
 #include "common/cpus.h"
 #include "common/crypto.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "runner/spawn/errands.h"
 
 /* Below the ports that the kernel gives to clients, one of which could take ours between starts. */
 enum { FIRST_PORT = 20000, PORT_COUNT = 10000, PORT_TRIES = 200, READY_POLL_MS = 10 };
+enum { NAME_BYTES = 6 };
 
 struct service {
     const struct service_config *config;
     struct activity *activity;
-    const char *checkout;
+    const struct build *build;
     char *dir;
     int port;
     struct strlist env;
@@ -29,19 +30,39 @@ struct service {
     int output_fd;           /* what the latest start has printed */
 };
 
-/* Tries bind or connect on a port of the loopback. */
-static bool port_allows(int port, bool connecting)
+int service_try_port(struct desk *desk, char *const *words, struct buf *reply, struct error *err)
 {
+    (void)desk, (void)reply;
     struct sockaddr_in address = {.sin_family = AF_INET,
-                                  .sin_port = htons((uint16_t)port),
+                                  .sin_port = htons((uint16_t)strtol(words[1], NULL, 10)),
                                   .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd < 0)
-        return false;
-    int failed = connecting ? connect(fd, (struct sockaddr *)&address, sizeof address)
-                            : bind(fd, (struct sockaddr *)&address, sizeof address);
+        return error_errno(err, "cannot make a socket");
+    /* A listener that accepts nobody would keep us waiting for minutes. */
+    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = 1}, sizeof(struct timeval));
+    int failed = strcmp(words[0], "connect") == 0
+                     ? connect(fd, (struct sockaddr *)&address, sizeof address)
+                     : bind(fd, (struct sockaddr *)&address, sizeof address);
+    int status = failed ? error_errno(err, "cannot %s", words[0]) : 0;
     close(fd);
-    return !failed;
+    return status;
+}
+
+static bool port_allows(const struct service *service, const char *call)
+{
+    char port[16];
+    snprintf(port, sizeof port, "%d", service->port);
+    return clerk_confirms(service->build->clerk, service_try_port, WORDS(call, port));
+}
+
+int service_make_folder(struct desk *desk, char *const *words, struct buf *reply, struct error *err)
+{
+    (void)desk, (void)reply;
+    /* Open to a server that runs as another user. */
+    if (mkdir(words[0], 0700) || chmod(words[0], 0711))
+        return error_errno(err, "cannot make a folder for its service in /tmp");
+    return 0;
 }
 
 static int pick_port(struct service *service, enum side side, struct error *err)
@@ -50,7 +71,7 @@ static int pick_port(struct service *service, enum side side, struct error *err)
         unsigned draw = 0;
         crypto_random(&draw, sizeof draw);
         service->port = FIRST_PORT + (int)(draw % (PORT_COUNT / 2)) * 2 + (int)side;
-        if (port_allows(service->port, false))
+        if (port_allows(service, "bind"))
             return 0;
     }
     return error_set(err, ERROR_SYSTEM, "no port from %d up is free for its service", FIRST_PORT);
@@ -59,7 +80,7 @@ static int pick_port(struct service *service, enum side side, struct error *err)
 static struct job job_for(const struct service *service, const char *command, enum job_kind kind)
 {
     return (struct job){.command = command,
-                        .dir = service->checkout,
+                        .dir = service->build->checkout,
                         .env = (const char *const *)service->env.items,
                         .kind = kind,
                         .cpus = &service->cpus,
@@ -69,18 +90,18 @@ static struct job job_for(const struct service *service, const char *command, en
 
 static int blame_step(const char *step, struct error *err)
 {
-    struct error cause = *err;
-    return error_set(err, cause.kind, "its service's %s step %s", step, cause.message);
+    return error_set(err, err->kind, "its service's %s step %s", step, err->message);
 }
 
 static int set_up(struct service *service, struct rig *rig, enum side side, struct error *err)
 {
-    /* Short, for the sake of Unix sockets, and open to a server that runs as another user. */
-    char dir[] = "/tmp/tare-service-XXXXXX";
-    if (!mkdtemp(dir))
-        return error_errno(err, "cannot make a folder for its service in /tmp");
-    service->dir = str_copy(dir);
-    chmod(dir, 0711);
+    /* Short, for the sake of Unix sockets. */
+    char name[2 * NAME_BYTES + 1];
+    crypto_random_hex(name, NAME_BYTES);
+    const char *dir = service->dir = str_format("/tmp/tare-service-%s", name);
+    site_tidy_later(service->build->site, dir);
+    if (clerk_ask(service->build->clerk, service_make_folder, WORDS(dir), NULL, err))
+        return -1;
     if (pick_port(service, side, err))
         return -1;
     strlist_adopt(&service->env, str_format("TARE_SIDE=%s", side_names[side]));
@@ -92,8 +113,9 @@ static int set_up(struct service *service, struct rig *rig, enum side side, stru
     struct job job = job_for(service, service->config->setup, JOB_ALONE);
     job.cpus = &rig->cpus;
     job.log = rig->activity->log;
-    return spawner_run(rig->spawner, &job, rig->activity, &outcome, err) ? blame_step("setup", err)
-                                                                         : 0;
+    return spawner_run(rig->spawners[side], &job, rig->activity, &outcome, err)
+               ? blame_step("setup", err)
+               : 0;
 }
 
 struct service *service_new(struct rig *rig, const struct benchmark *benchmark, enum side side,
@@ -102,7 +124,7 @@ struct service *service_new(struct rig *rig, const struct benchmark *benchmark, 
     struct service *service = mem_new(1, sizeof *service);
     *service = (struct service){.config = benchmark->service,
                                 .activity = rig->activity,
-                                .checkout = rig->builds[side].checkout,
+                                .build = &rig->builds[side],
                                 .output_fd = -1};
     cpus_measuring(&rig->cpus, benchmark->cpus, &service->cpus);
     if (set_up(service, rig, side, err) == 0)
@@ -115,15 +137,11 @@ void service_explain(const struct service *service, struct error *err)
 {
     char end[2048];
     struct stat info;
-    if (fstat(service->output_fd, &info) || !info.st_size || err->kind == ERROR_INTERRUPTED)
+    if (fstat(service->output_fd, &info))
         return;
     off_t from = info.st_size > (off_t)sizeof end ? info.st_size - (off_t)sizeof end : 0;
     ssize_t got = pread(service->output_fd, end, sizeof end, from);
-    struct buf message = {0};
-    buf_printf(&message, "%s\nthe service's output ends:", err->message);
-    text_append_tail(&message, end, got > 0 ? (size_t)got : 0);
-    error_set(err, err->kind, "%s", buf_text(&message));
-    buf_release(&message);
+    job_add_last_words(err, "\nthe service's", end, got > 0 ? (size_t)got : 0);
 }
 
 static int await_ready(struct service *service, struct error *err)
@@ -140,7 +158,7 @@ static int await_ready(struct service *service, struct error *err)
                                                               : "was killed by signal",
                              WIFEXITED(outcome.daemon_status) ? WEXITSTATUS(outcome.daemon_status)
                                                               : WTERMSIG(outcome.daemon_status));
-        if (!failed && (config->ready || port_allows(service->port, true)))
+        if (!failed && (config->ready || port_allows(service, "connect")))
             return 0;
         if (activity_pulse(service->activity, err))
             return -1;
@@ -162,7 +180,7 @@ int service_start(struct service *service, struct error *err)
     service->output_fd = memfd_create("service", MFD_CLOEXEC);
     if (service->output_fd < 0 || fcntl(service->output_fd, F_SETFL, O_APPEND))
         return error_errno(err, "cannot start its service");
-    if (!(service->spawner = spawner_new(err)))
+    if (!(service->spawner = spawner_new(service->build->site, err)))
         return -1;
     struct job_outcome outcome;
     struct job job = job_for(service, service->config->start, JOB_DAEMON);
@@ -195,12 +213,17 @@ void service_free(struct service *service)
         return;
     service_stop(service, &ignored);
     if (service->dir)
-        dir_remove(service->dir);
+        clerk_confirms(service->build->clerk, errand_remove_tree, WORDS(service->dir));
     if (service->output_fd >= 0)
         close(service->output_fd);
     free(service->dir);
     strlist_release(&service->env);
     free(service);
+}
+
+int service_output_fd(const struct service *service)
+{
+    return service->output_fd;
 }
 
 const struct strlist *service_env(const struct service *service)

@@ -21,5 +21,10 @@ void service_free(struct service *service);
 const struct strlist *service_env(const struct service *service);
 /* Adds the end of what the server printed to a message. */
 void service_explain(const struct service *service, struct error *err);
+/* For the `daemon_fd` of a job that runs against it. */
+int service_output_fd(const struct service *service);
+
+errand service_make_folder; /* PATH */
+errand service_try_port;    /* bind or connect, then a port of the loopback */
 
 #endif

@@ -11,13 +11,13 @@
 #define AUTO_MOST_BYTES ((int64_t)1 << 30)
 #define AUTO_PATIENCE_NS ((int64_t)120e9) /* for the first two sets, if the budgets are less */
 
-static void keep_relinkable(struct rig *rig, struct trial *trial, enum side side)
+static void keep_relinkable(struct trial *trial, enum side side)
 {
     struct binaries *binaries = &trial->binaries[side];
     size_t kept = 0;
     for (size_t i = 0; i < binaries->count; i++) {
         const char *refusal = binary_probe(binaries->items[i]);
-        const char *path = binary_path(binaries->items[i]) + strlen(rig->builds[side].checkout) + 1;
+        const char *path = binary_path(binaries->items[i]);
         if (!refusal)
             binaries->items[kept++] = binaries->items[i];
         else if (!strstr(buf_text(&trial->note), path))
@@ -36,12 +36,12 @@ static int64_t set_cost_ns(const struct rig *rig, const struct trial *trial)
            LAYOUTS_PER_SET / at_once;
 }
 
-static int most_sets(struct rig *rig, struct trial *trial)
+static int most_sets(const struct rig *rig, struct trial *trial)
 {
     if (rig->layouts == 1 || trial_is_exact(trial) || trial->judge->metric == METRIC_INSTRUCTIONS)
         return 0;
     for (int side = 0; side < SIDE_COUNT; side++)
-        keep_relinkable(rig, trial, side);
+        keep_relinkable(trial, side);
     bool on_base = trial->binaries[SIDE_BASE].count, on_head = trial->binaries[SIDE_HEAD].count;
     if (on_base != on_head)
         trial_note(trial, "one layout was measured, since %s runs nothing that can be linked again",
@@ -76,11 +76,11 @@ void supply_plan(struct rig *rig, struct trial *trial)
 
 static bool may_grow(const struct rig *rig, const struct trial *trial)
 {
-    int last = ((int)trial->rota.set_count + 1) * LAYOUTS_PER_SET - 1;
+    int first = (int)trial->rota.set_count * LAYOUTS_PER_SET;
     return rig->layouts != CONFIG_LAYOUTS_AUTO ||
            rig->layout_ns + set_cost_ns(rig, trial) <= rig->measure_ns ||
-           (binaries_have_layout(&trial->binaries[SIDE_BASE], last) &&
-            binaries_have_layout(&trial->binaries[SIDE_HEAD], last));
+           (binaries_have_set(&trial->binaries[SIDE_BASE], first) &&
+            binaries_have_set(&trial->binaries[SIDE_HEAD], first));
 }
 
 int supply_next_visit(struct rig *rig, struct trial *trial, struct visit *visit, struct error *err)
@@ -90,7 +90,7 @@ int supply_next_visit(struct rig *rig, struct trial *trial, struct visit *visit,
     if (!new_round || visit->layout == LAYOUT_AS_BUILT)
         return 0;
     int64_t start_ns = clock_now_ns();
-    int status = binaries_link(trial->binaries, visit->layout, LAYOUTS_PER_SET, &rig->cpus, err);
+    int status = binaries_link_set(trial->binaries, visit->layout, &rig->cpus, err);
     rig->layout_ns += clock_now_ns() - start_ns;
     return status;
 }

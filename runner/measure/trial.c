@@ -7,11 +7,6 @@
 
 enum { NAMES_SHOWN = 8 };
 
-const char *rig_side_title(enum side side)
-{
-    return side == SIDE_BASE ? "master (base)" : "patched (head)";
-}
-
 void trial_note(struct trial *trial, const char *format, ...)
 {
     char sentence[1024];

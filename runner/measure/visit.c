@@ -18,7 +18,7 @@ static int blame(struct rig *rig, struct trial *trial, enum side side, struct er
 {
     if (err->kind == ERROR_INTERRUPTED)
         return -1;
-    error_wrap(err, "on %s", rig_side_title(side));
+    error_wrap(err, "on %s", side_full_titles[side]);
     runlog_note(rig->activity->log, "%s failed %s", trial->judge->name, err->message);
     trial_fail(trial, err);
     return 0;

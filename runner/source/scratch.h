@@ -27,7 +27,13 @@ struct source {
     struct strlist borrowed; /* the object folders that the scratch store sees */
     struct view revisions;   /* for the caller's questions */
     struct view trees;       /* for making trees in the scratch index */
+    struct strlist urls;     /* of the submodules met so far */
+    const char *credential;  /* for submodules on the host of origin, or NULL */
+    bool urls_closed;        /* no other may be added */
 };
+
+/* Asked before a submodule is obtained; see source_distrust. Takes NULL. */
+int source_admit(struct source *source, const char *url, struct error *err);
 
 /* Fills the zeroed `location`, which the caller releases either way. */
 int location_find(struct location *location, const char *dir, struct error *err);

@@ -35,11 +35,17 @@ void source_free(struct source *source)
     view_release(&source->revisions);
     view_release(&source->trees);
     strlist_release(&source->borrowed);
+    strlist_release(&source->urls);
     free(source->scratch_dir);
     free(source->modules_dir);
     free(source->index_path);
     free(source->empty_dir);
     free(source);
+}
+
+void source_set_credential(struct source *source, const char *credential)
+{
+    source->credential = credential;
 }
 
 const struct git *source_git(const struct source *source)
@@ -55,6 +61,30 @@ int source_commit_tree(struct source *source, const char *commit, char tree[GIT_
                           GIT_ARGS("rev-parse", "--verify", "--end-of-options", wanted), tree, err);
     free(wanted);
     return status;
+}
+
+int source_distrust(struct source *source, const char *commit, struct error *err)
+{
+    char known[GIT_HASH_SIZE], tree[GIT_HASH_SIZE], whole[GIT_HASH_SIZE];
+    if (git_newest_published(source_git(source), commit, known, err))
+        return -1;
+    if (*known && (source_commit_tree(source, known, tree, err) ||
+                   submodules_flatten(source, tree, whole, err)))
+        return -1;
+    source->urls_closed = true;
+    return 0;
+}
+
+int source_admit(struct source *source, const char *url, struct error *err)
+{
+    if (!url || strlist_has(&source->urls, url))
+        return 0;
+    if (source->urls_closed)
+        return error_set(err, ERROR_INPUT,
+                         "an untrusted run fetches submodules only from where its base has them; a "
+                         "maintainer can push this change to a branch of the project");
+    strlist_add(&source->urls, url);
+    return 0;
 }
 
 /* A line for each object says "HASH TYPE SIZE", or why there is none. Symbolic links are followed

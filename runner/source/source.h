@@ -15,8 +15,16 @@ struct source *source_new(const char *repo_dir, const char *scratch_dir, const c
                           struct error *err);
 void source_free(struct source *source);
 
+/* For submodules on the host of the repository's origin. It must outlive the source. */
+void source_set_credential(struct source *source, const char *credential);
+
 /* For git_resolve and the like; it also sees the trees made here. */
 const struct git *source_git(const struct source *source);
+
+/* From now on, fetches submodules only from where `commit` has its own, or if no branch has that
+ * commit, its newest ancestor that one has. Without this, a stranger's
+ * .gitmodules could name any host, or any repository on this machine. */
+int source_distrust(struct source *source, const char *commit, struct error *err);
 
 /* The merge base of `commit` with the default branch. */
 int source_default_base(struct source *source, const char *commit, char base[GIT_HASH_SIZE],

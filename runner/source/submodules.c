@@ -167,7 +167,7 @@ static int flatten_module(struct source *source, const struct parent *parent,
     find_git_dirs(source, parent, module, &child.git_dirs);
     char tree[GIT_HASH_SIZE];
     int status = 0;
-    if (obtain(source, parent, &child, module->commit, err) ||
+    if (source_admit(source, url, err) || obtain(source, parent, &child, module->commit, err) ||
         source_commit_tree(source, module->commit, tree, err) ||
         flatten(source, &child, tree, module->commit, err))
         status = error_wrap(err, "submodule %s", module->path);

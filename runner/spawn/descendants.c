@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,6 +35,14 @@ static int end_children(void)
     }
     strlist_release(&names);
     return ended;
+}
+
+int descendants_watch(void)
+{
+    sigset_t exits;
+    sigemptyset(&exits);
+    sigaddset(&exits, SIGCHLD);
+    return signalfd(-1, &exits, SFD_CLOEXEC);
 }
 
 void descendants_end(void)

@@ -1,5 +1,5 @@
-/* What passes between a spawner and its owner, over a socket that is the spawner's standard input.
- */
+/* What passes between a keeper or a spawner and its owner, over a socket that is their standard
+ * input. */
 #ifndef TARE_RUNNER_SPAWN_PROTOCOL_H
 #define TARE_RUNNER_SPAWN_PROTOCOL_H
 
@@ -7,9 +7,26 @@
 
 #include "runner/spawn/spawner.h"
 
-/* Comes with two descriptors, for standard output and error, and is followed by `text_bytes` of
- * NUL-terminated strings: the folder, the command, then the changes to the environment. A header
- * with no text cancels the running job, if there still is one. The reply is a struct job_outcome.
+#define OWNER 0
+
+/* A keeper's first message. It answers with a byte, which in a sandbox comes with descriptors for
+ * its /proc and its shared memory. */
+struct keeper_terms {
+    bool confined;
+    struct limits limits;
+};
+
+/* Its later ones: a folder to remove at the end, or else a process to start, with its socket twice.
+ */
+struct keeper_request {
+    char dir[64];
+    enum site_role role;
+};
+
+/* A spawner's. Comes with two descriptors, for standard output and error, and is followed by
+ * `text_bytes` of NUL-terminated strings: the folder, the command, then the changes to the
+ * environment. A header with no text cancels the running job, if there still is one. The reply is a
+ * struct job_outcome.
  */
 struct job_header {
     uint32_t text_bytes;

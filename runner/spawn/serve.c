@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
@@ -18,7 +17,6 @@
 #include "runner/spawn/descendants.h"
 #include "runner/spawn/protocol.h"
 
-#define OWNER STDIN_FILENO
 #define STACK_BYTES (256 * KIB)
 #define SHELL_SYNTAX "|&;<>()$`\\\"'*?[]#~{}!\n\t"
 
@@ -201,27 +199,12 @@ static int serve_one(struct server *server)
     return status ? -1 : protocol_send(OWNER, &outcome, sizeof outcome, NULL);
 }
 
-int spawner_serve(void)
+void spawner_serve(void)
 {
-    /* A fork holds none of the library pages that loading touched, which would otherwise count
-     * towards every job's peak memory. */
-    pid_t small = fork();
-    if (small)
-        return small < 0 ? 1 : process_wait(small);
-
-    /* Only the owner's going ends us, so that we always get to clean up. */
-    sigset_t blocked;
-    sigfillset(&blocked);
-    sigprocmask(SIG_SETMASK, &blocked, NULL);
-    signal(SIGPIPE, SIG_DFL);
-    sigemptyset(&blocked);
-    sigaddset(&blocked, SIGCHLD);
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    struct server server = {.exits = signalfd(-1, &blocked, SFD_CLOEXEC),
+    struct server server = {.exits = descendants_watch(),
                             .nothing = open("/dev/null", O_RDONLY | O_CLOEXEC),
                             .stack = mem_new(STACK_BYTES, 1)};
     while (server.exits >= 0 && serve_one(&server) == 0)
         continue;
-    descendants_end();
-    _exit(0);
+    free(server.stack);
 }

@@ -6,52 +6,38 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/clock.h"
-#include "common/process.h"
 #include "common/text.h"
 #include "runner/spawn/protocol.h"
 
 enum { POLL_MS = 250, GRACE_MS = 5000, PIPE_BYTES = 1 << 20, RECENT_BYTES = 4096 };
 
+#define DAEMON_OUTPUT_BYTES ((off_t)64 << 20)
+
 struct spawner {
-    pid_t pid;
+    struct site *site;
     int socket;
 };
 
 /* A job that we are waiting for. */
 struct watch {
     const struct job *job;
+    struct site *site;
     struct pollfd fds[3]; /* standard output, standard error, the spawner */
     struct buf recent;    /* the end of what went to the log */
 };
 
-/* Secrets, and what would tie a project's commands to the make or the git that started us. */
-static const char *const withheld[] = {
-    "TARE_TOKEN", "TARE_TOKEN_FILE", "MAKEFLAGS",     "MFLAGS", "MAKELEVEL",
-    "GIT_DIR",    "GIT_INDEX_FILE",  "GIT_WORK_TREE", "OLDPWD", NULL};
-
-struct spawner *spawner_new(struct error *err)
+struct spawner *spawner_new(struct site *site, struct error *err)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
-        error_errno(err, "cannot start a spawner");
+    int socket = site_connect(site, ROLE_SPAWNER, err);
+    if (socket < 0)
         return NULL;
-    }
-    char *self = process_self();
-    struct process_spec spec = {.argv = (const char *[]){self, SPAWNER_COMMAND, NULL},
-                                .env = withheld};
-    pid_t pid = process_start(&spec, (int[]){ends[1], -1, -1}, 0, err);
-    free(self);
-    close(ends[1]);
-    if (pid < 0) {
-        close(ends[0]);
-        return NULL;
-    }
     struct spawner *spawner = mem_new(1, sizeof *spawner);
-    *spawner = (struct spawner){pid, ends[0]};
+    *spawner = (struct spawner){site, socket};
     return spawner;
 }
 
@@ -59,9 +45,22 @@ void spawner_free(struct spawner *spawner)
 {
     if (!spawner)
         return;
+    /* Its end of the socket closes when it has ended the last of its descendants. */
+    shutdown(spawner->socket, SHUT_WR);
+    for (char byte; protocol_receive(spawner->socket, &byte, 1, NULL) == 0;)
+        continue;
     close(spawner->socket);
-    process_wait(spawner->pid);
     free(spawner);
+}
+
+void job_append_wrapped(struct buf *line, const char *command)
+{
+    if (job_needs_shell(command)) {
+        buf_puts(line, "/bin/sh -c ");
+        text_append_quoted(line, command);
+    } else {
+        buf_append(line, command, strcspn(command, "\n"));
+    }
 }
 
 static int send_job(struct spawner *spawner, const struct job *job, const int fds[2])
@@ -113,6 +112,16 @@ static int check_output_limit(const struct job *job, struct error *err)
     return 0;
 }
 
+/* It is kept in memory, and only its end is ever read. */
+static void trim_daemon_output(const struct job *job)
+{
+    struct stat info;
+    if (job->daemon_fd > 0 && fstat(job->daemon_fd, &info) == 0 &&
+        info.st_blocks > DAEMON_OUTPUT_BYTES / 512)
+        fallocate(job->daemon_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+                  info.st_size - RECENT_BYTES);
+}
+
 /* Waits until the reply is there to read, or there is a reason to stop the job. */
 static int await_reply(struct watch *watch, struct activity *activity, struct error *err)
 {
@@ -130,7 +139,9 @@ static int await_reply(struct watch *watch, struct activity *activity, struct er
                     read_stream(watch, stream);
         }
         bool in_grace = watch->job->kind == JOB_CLEAN_UP && clock_now_ms() - start_ms < GRACE_MS;
-        if (check_output_limit(watch->job, err) || (!in_grace && activity_pulse(activity, err)))
+        trim_daemon_output(watch->job);
+        if (check_output_limit(watch->job, err) || site_check(watch->site, err) ||
+            (!in_grace && activity_pulse(activity, err)))
             return -1;
     }
 }
@@ -145,24 +156,22 @@ static int check_exit(int wait_status, struct error *err)
     return 0;
 }
 
-static void add_last_words(const struct watch *watch, struct error *err)
+void job_add_last_words(struct error *err, const char *lead_in, const char *printed, size_t size)
 {
-    const struct buf *printed = watch->recent.size ? &watch->recent : watch->job->output;
-    struct buf message = {0};
-    buf_puts(&message, err->message);
-    if (printed && printed->size && err->kind != ERROR_INTERRUPTED) {
-        buf_puts(&message, "; its output ends:");
-        text_append_tail(&message, printed->data, printed->size);
-    }
-    error_set(err, err->kind, "%s", buf_text(&message));
-    buf_release(&message);
+    if (!size || err->kind == ERROR_INTERRUPTED)
+        return;
+    struct buf tail = {0};
+    text_append_tail(&tail, printed, size);
+    error_set(err, err->kind, "%s%s output ends:%s", err->message, lead_in, buf_text(&tail));
+    buf_release(&tail);
 }
 
 static int follow(struct spawner *spawner, struct watch *watch, struct activity *activity,
                   struct job_outcome *outcome, struct error *err)
 {
     int status = await_reply(watch, activity, err);
-    if (status)
+    bool stopped = status != 0;
+    if (stopped)
         protocol_send(spawner->socket, &(struct job_header){0}, sizeof(struct job_header), NULL);
     if (protocol_receive(spawner->socket, outcome, sizeof *outcome, NULL) && !status)
         status = error_set(err, ERROR_SYSTEM, "was lost: the process that started it has died");
@@ -173,8 +182,11 @@ static int follow(struct spawner *spawner, struct watch *watch, struct activity 
             continue;
     if (!status && (check_output_limit(watch->job, err) || check_exit(outcome->wait_status, err)))
         status = -1;
-    if (status)
-        add_last_words(watch, err);
+    const struct buf *printed = watch->recent.size ? &watch->recent : watch->job->output;
+    if (status && printed)
+        job_add_last_words(err, "; its", printed->data, printed->size);
+    if (status && !stopped && outcome->wait_status)
+        site_explain(spawner->site, outcome->wait_status == W_EXITCODE(127, 0), err);
     return status;
 }
 
@@ -182,18 +194,24 @@ int spawner_run(struct spawner *spawner, const struct job *job, struct activity 
                 struct job_outcome *outcome, struct error *err)
 {
     struct watch watch = {
-        job, {{-1, POLLIN, 0}, {-1, POLLIN, 0}, {spawner->socket, POLLIN, 0}}, {0}};
+        job, spawner->site, {{-1, POLLIN, 0}, {-1, POLLIN, 0}, {spawner->socket, POLLIN, 0}}, {0}};
     int pipes[2][2] = {{-1, -1}, {-1, -1}}, child_fds[2] = {job->daemon_fd, job->daemon_fd};
     int status = 0, streams = job->kind == JOB_DAEMON ? 0 : job->output ? 2 : 1;
     for (int stream = 0; stream < streams && !status; stream++) {
         if (pipe2(pipes[stream], O_CLOEXEC) || fcntl(pipes[stream][0], F_SETFL, O_NONBLOCK))
             status = error_errno(err, "could not be started");
+        /* A sandbox may run as another user, who must be able to open /dev/stdout. */
+        fchmod(pipes[stream][1], 0666);
         watch.fds[stream].fd = pipes[stream][0];
         child_fds[stream] = child_fds[1] = pipes[stream][1];
     }
     /* With room for its output, a benchmark does not wait for us to read. */
     if (!status && job->output)
         fcntl(pipes[0][0], F_SETPIPE_SZ, PIPE_BYTES);
+    /* What a service takes would go unseen behind jobs that are all short. */
+    trim_daemon_output(job);
+    if (!status && job->kind != JOB_CLEAN_UP)
+        status = site_check(spawner->site, err);
     if (!status && send_job(spawner, job, child_fds))
         status = error_errno(err, "could not be started");
     for (int stream = 0; stream < 2; stream++)

@@ -11,6 +11,7 @@
 #include "common/buf.h"
 #include "common/runlog.h"
 #include "runner/activity.h"
+#include "runner/spawn/site.h"
 
 enum job_kind {
     JOB_ALONE,  /* whatever it leaves running is ended with it */
@@ -36,7 +37,8 @@ struct job {
     int64_t timeout_ms;
 
     /* Where its output goes: standard output to `output`, whose limit it must not pass, and the
-     * rest to `log`; all to `log` if there is no `output`. A daemon's goes to `daemon_fd`. */
+     * rest to `log`; all to `log` if there is no `output`. A daemon's goes to `daemon_fd`, and
+     * other jobs that are given it (0: none) keep it from growing without end. */
     struct buf *output;
     struct runlog *log;
     int daemon_fd;
@@ -51,7 +53,7 @@ struct job_outcome {
 
 struct spawner;
 
-struct spawner *spawner_new(struct error *err);
+struct spawner *spawner_new(struct site *site, struct error *err);
 /* Returns once everything that it started is dead. Takes NULL. */
 void spawner_free(struct spawner *spawner);
 
@@ -60,11 +62,16 @@ void spawner_free(struct spawner *spawner);
 int spawner_run(struct spawner *spawner, const struct job *job, struct activity *activity,
                 struct job_outcome *outcome, struct error *err);
 
-/* The spawner's own main, behind the hidden command SPAWNER_COMMAND. */
-#define SPAWNER_COMMAND "internal-spawner"
-int spawner_serve(void);
+/* The spawner's own main. Returns when its owner has gone. */
+void spawner_serve(void);
 
+/* Adds the last lines of `printed`, if there are any, to a message: after `lead_in`, which is like
+ * "; its", comes " output ends:". */
+void job_add_last_words(struct error *err, const char *lead_in, const char *printed, size_t size);
 bool job_needs_shell(const char *command);
+/* Appends `command` as the last words of a tool that runs it, such as Valgrind. A shell comes
+ * between them only if need be, since its own work would blur a small program's. */
+void job_append_wrapped(struct buf *line, const char *command);
 /* Whether this machine lets us count the event. */
 bool counter_works(struct counter counter);
 

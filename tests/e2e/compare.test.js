@@ -159,6 +159,24 @@ test("a family is summarised by its geometric mean", async (t) => {
   assert.deepEqual(json.groups, [{ name: "f/{n}", results: 2, compare: 200, low: 200, high: 200 }]);
 });
 
+test("a cached build whose files were damaged is built anew; what a benchmark writes is no damage", async (t) => {
+  const ws = new Workspace(t);
+  const build = `cp bench.in bench; echo built >>${ws.path("builds")}`;
+  const benchmark = { name: "b", run: "date +%N >>notes; ./bench", format: "lines", exact: true };
+  const repo = ws.repo({ "bench.in": "#!/bin/sh\necho 5 B\n", "tare.yml": config([benchmark], { build }) });
+  const check = async () => {
+    const { json } = await repo.tare(["check", "--json"]);
+    return [json.results[0].head, fs.readFileSync(ws.path("builds"), "utf8").split("\n").length - 1];
+  };
+  assert.deepEqual([await check(), await check()], [[5, 1], [5, 1]]);
+  const [key] = fs.readdirSync(ws.path("cache/builds"));
+  const program = ws.path("cache/builds", key, "src/bench");
+  const { atime, mtime } = fs.statSync(program);
+  fs.truncateSync(program);
+  fs.utimesSync(program, atime, mtime);
+  assert.deepEqual(await check(), [5, 2]);
+});
+
 test("builds are cached by tree, command and toolchain, within a size limit", async (t) => {
   const ws = new Workspace(t);
   const build = `echo built >>${ws.path("builds")}`;

@@ -71,6 +71,16 @@ test("a step that fails is named, with what the server said", async (t) => {
   }
 });
 
+test("kill -9 leaves neither the server nor its folder", async (t) => {
+  const run = 'touch "$TRACE.running"; sleep 600';
+  const { ws, repo, starts, leftovers } = project(t, { start: "./server daemon" }, run);
+  const { child } = ws.start(["check"], { cwd: repo.dir });
+  await until("the benchmark", () => fs.existsSync(ws.path("trace.running")));
+  assert.equal(leftovers().length, starts().length);
+  child.kill("SIGKILL");
+  await until("the clean-up", () => leftovers().length === 0);
+});
+
 test("Ctrl-C runs the stop step and removes the server and its folder", async (t) => {
   const service = { start: "./server daemon", stop: 'touch "$TRACE.stopped"' };
   const { ws, repo, leftovers } = project(t, service, 'touch "$TRACE.running"; sleep 600');

@@ -14,10 +14,13 @@ static struct job_outcome run_job(struct job job, int expected_status, struct er
     job.dir = "/";
     job.cpus = &cpus;
     job.timeout_ms = 60000;
-    struct spawner *spawner = spawner_new(err);
+    struct site *site = site_new(NULL, NULL, err);
+    assert_non_null(site);
+    struct spawner *spawner = spawner_new(site, err);
     assert_non_null(spawner);
     assert_int_equal(spawner_run(spawner, &job, &activity, &outcome, err), expected_status);
     spawner_free(spawner);
+    site_free(site);
     return outcome;
 }
 
@@ -64,7 +67,7 @@ TEST(a_counter_covers_the_job_and_its_children)
 int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], SPAWNER_COMMAND) == 0)
-        return spawner_serve();
+        return keeper_serve();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_shell_syntax_needs_a_shell),
         cmocka_unit_test(a_word_of_the_shells_own_works_without_syntax),

@@ -1,0 +1,54 @@
+#include "runner/build/seal.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/crypto.h"
+#include "common/file.h"
+
+/* Times count in whole seconds, which survive being packed for a CI's cache. */
+static void add_file(const char *path, const struct stat *info, void *context)
+{
+    char *hash = context;
+    if (!S_ISREG(info->st_mode))
+        return;
+    char *entry = str_format("%s %lld %lld %s", hash, (long long)info->st_size,
+                             (long long)info->st_mtime, path);
+    crypto_sha256(entry, strlen(entry), hash);
+    free(entry);
+}
+
+static void hash_files(const char *side_dir, char hash[CRYPTO_HEX_SIZE])
+{
+    static const char *const parts[] = {"src", "links"};
+    crypto_sha256("", 0, hash);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        char *dir = str_format("%s/%s", side_dir, parts[i]);
+        dir_walk(dir, add_file, hash);
+        free(dir);
+    }
+}
+
+void seal_put(const char *build_dir, const char *side_dir)
+{
+    struct error ignored;
+    char hash[CRYPTO_HEX_SIZE], *path = str_format("%s/seal", build_dir);
+    hash_files(side_dir, hash);
+    file_write(path, hash, strlen(hash), 0644, &ignored);
+    free(path);
+}
+
+bool seal_break(const char *build_dir, const char *side_dir)
+{
+    struct error ignored;
+    struct buf noted = {0};
+    char hash[CRYPTO_HEX_SIZE], *path = str_format("%s/seal", build_dir);
+    bool held = file_read(path, &noted, &ignored) == 0 && unlink(path) == 0;
+    if (held) {
+        hash_files(side_dir, hash);
+        held = strcmp(hash, buf_text(&noted)) == 0;
+    }
+    buf_release(&noted);
+    free(path);
+    return held;
+}

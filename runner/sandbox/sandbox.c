@@ -1,0 +1,126 @@
+#include "runner/sandbox/sandbox.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/process.h"
+#include "runner/sandbox/confine.h"
+#include "runner/sandbox/environment.h"
+#include "runner/sandbox/view.h"
+
+#define RESOLVER "/etc/resolv.conf"
+
+int sandbox_init(struct sandbox *sandbox, const struct sandbox_policy *policy,
+                 const char *const *hidden, struct error *err)
+{
+    sandbox->network = policy->network;
+    sandbox->untrusted = policy->untrusted;
+    sandbox->limits = limits_choose(policy->memory_bytes, policy->processes);
+    if (!(sandbox->bubblewrap = process_find("bwrap")))
+        return error_set(err, ERROR_SYSTEM,
+                         "the sandbox needs bubblewrap 0.8 or later, and bwrap is not on PATH; "
+                         "install the package bubblewrap");
+    struct view_plan plan = {0};
+    int status = view_plan_init(&plan, hidden, err);
+    if (!status) {
+        view_append_options(&plan, &sandbox->view);
+        sandbox->search_path = environment_search_path(&plan);
+        environment_fill(&sandbox->environment, &plan);
+    }
+    view_plan_release(&plan);
+    return status;
+}
+
+void sandbox_release(struct sandbox *sandbox)
+{
+    free(sandbox->bubblewrap);
+    free(sandbox->search_path);
+    strlist_release(&sandbox->view);
+    strlist_release(&sandbox->environment);
+    *sandbox = (struct sandbox){0};
+}
+
+static void add_isolation(struct strlist *words, bool network)
+{
+    ADD_WORDS(words, "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try",
+              "--hostname", "localhost", "--as-pid-1", "--new-session", "--die-with-parent",
+              "--chdir", "/", "--cap-drop", "ALL");
+    if (!network)
+        strlist_add(words, "--unshare-net");
+    /* In a user namespace root would still own the system's files, and be free of the limit on
+     * processes. So root's sandbox keeps just enough to become somebody else: see confine_self. */
+    if (geteuid() == 0)
+        ADD_WORDS(words, "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID");
+    else
+        ADD_WORDS(words, "--unshare-user", "--disable-userns");
+}
+
+static void add_folders(struct strlist *words, const struct sandbox *sandbox,
+                        const struct enclosure *enclosure, bool network)
+{
+    char *size = str_format("%" PRId64, sandbox->limits.memory_bytes);
+    ADD_WORDS(words, "--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--size", size,
+              "--tmpfs", LIMITS_SHARED_MEMORY, "--dir", "/var", "--symlink", SANDBOX_TMP,
+              "/var/tmp", "--dir", "/tare");
+    /* A copy, from standard output: our own file may be private, or replaced by an upgrade. */
+    ADD_WORDS(words, "--perms", "0755", "--file", "1", SANDBOX_SELF);
+    if (enclosure->tmp_dir)
+        ADD_WORDS(words, "--bind", enclosure->tmp_dir, SANDBOX_TMP);
+    else
+        ADD_WORDS(words, "--dir", SANDBOX_TMP);
+    if (enclosure->side_dir)
+        ADD_WORDS(words, "--bind", enclosure->side_dir, SANDBOX_SIDE);
+    if (enclosure->ccache_dir)
+        ADD_WORDS(words, sandbox->untrusted ? "--ro-bind-try" : "--bind", enclosure->ccache_dir,
+                  SANDBOX_CCACHE);
+    strlist_add_all(words, &sandbox->view);
+    if (network)
+        ADD_WORDS(words, "--ro-bind-try", RESOLVER, RESOLVER);
+    ADD_WORDS(words, "--remount-ro", "/dev", "--remount-ro", "/");
+    free(size);
+}
+
+pid_t sandbox_start(const struct sandbox *sandbox, const struct enclosure *enclosure,
+                    const char *argument, int input_fd, int errors_fd, struct error *err)
+{
+    int self = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    if (self < 0)
+        return error_errno(err, "cannot read Tare's own executable");
+    bool network = sandbox->network && enclosure->building;
+    struct strlist words = {0}, changes = {0};
+    strlist_add(&words, sandbox->bubblewrap);
+    add_isolation(&words, network);
+    add_folders(&words, sandbox, enclosure, network);
+    ADD_WORDS(&words, "--", SANDBOX_SELF, argument);
+    /* Not by --setenv, which would show the values in the list of processes. */
+    for (char **entry = environ; *entry; entry++)
+        strlist_adopt(&changes, str_slice(*entry, strcspn(*entry, "=")));
+    strlist_add_all(&changes, &sandbox->environment);
+    if (network)
+        environment_add_proxies(&changes);
+    struct process_spec spec = {.argv = (const char *const *)words.items,
+                                .env = (const char *const *)changes.items};
+    pid_t pid = process_start(&spec, (int[]){input_fd, self, errors_fd}, SIGKILL, err);
+    close(self);
+    strlist_release(&words);
+    strlist_release(&changes);
+    return pid;
+}
+
+static void give_away(const char *path, const struct stat *info, void *failures)
+{
+    (void)info;
+    *(int *)failures += lchown(path, CONFINE_NOBODY, CONFINE_NOBODY) != 0;
+}
+
+void sandbox_hand_over(const char *dir)
+{
+    /* What stays root's cannot be written inside, and whoever tries says so. */
+    int failures = 0;
+    if (geteuid() == 0)
+        dir_walk(dir, give_away, &failures);
+}
