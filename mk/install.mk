@@ -5,16 +5,17 @@ BINDIR ?= $(PREFIX)/bin
 SHAREDIR ?= $(PREFIX)/share
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 ZSHDIR ?= $(SHAREDIR)/zsh/site-functions
+PROGRAM := build/tare
 UNITS := tare.service tare-runner.service
 
 .PHONY: install uninstall
 
-build/tare.1: build/tare share/tare.1.in scripts/manpage
-	@scripts/manpage build/tare share/tare.1.in >$@.draft
+build/tare.1: $(PROGRAM) share/tare.1.in scripts/manpage
+	@scripts/manpage $(PROGRAM) share/tare.1.in >$@.draft
 	@mv $@.draft $@
 
-install: build/tare build/tare.1
-	install -D -m 755 build/tare '$(DESTDIR)$(BINDIR)/tare'
+install: $(PROGRAM) build/tare.1
+	install -D -m 755 $(PROGRAM) '$(DESTDIR)$(BINDIR)/tare'
 	install -D -m 644 build/tare.1 '$(DESTDIR)$(SHAREDIR)/man/man1/tare.1'
 	install -D -m 644 share/tare.bash '$(DESTDIR)$(SHAREDIR)/bash-completion/completions/tare'
 	install -D -m 644 share/tare.zsh '$(DESTDIR)$(ZSHDIR)/_tare'
