@@ -1,0 +1,231 @@
+#include "server/outbox/courier.h"
+
+#include "common/clock.h"
+#include "common/interrupt.h"
+#include "common/log.h"
+#include "common/text.h"
+#include "server/outbox/errand.h"
+
+enum { ROUND_MESSAGES = 10, NAP_MS = 50, SECOND_MS = 1000, MINUTE_MS = 60 * SECOND_MS };
+
+#define LONGEST_ASKED_MS ((int64_t)2 * 60 * MINUTE_MS)
+#define KEPT_MS ((int64_t)30 * 24 * 60 * MINUTE_MS)
+
+/* Waits double from the first to the longest. */
+static const struct remedy {
+    enum health health;
+    int64_t first_ms, longest_ms;
+    int attempts; /* after which the message is given up; 0: the channel waits, and loses nothing */
+} remedies[TROUBLE_COUNT] = {
+    [TROUBLE_AWAY] = {HEALTH_UNREACHABLE, SECOND_MS, 5 * MINUTE_MS, 0},
+    [TROUBLE_LIMITED] = {HEALTH_LIMITED, MINUTE_MS, 60 * MINUTE_MS, 0},
+    [TROUBLE_TOKEN] = {HEALTH_UNAUTHORIZED, 5 * SECOND_MS, 15 * MINUTE_MS, 0},
+    [TROUBLE_SETTINGS] = {HEALTH_FAILING, 5 * SECOND_MS, 15 * MINUTE_MS, 0},
+    [TROUBLE_BROKEN] = {HEALTH_FAILING, SECOND_MS, 15 * MINUTE_MS, 300},
+    [TROUBLE_DENIED] = {HEALTH_UNAUTHORIZED, 5 * SECOND_MS, 15 * MINUTE_MS, 300},
+    [TROUBLE_INVALID] = {HEALTH_FAILING, 5 * SECOND_MS, MINUTE_MS, 5},
+    [TROUBLE_UNCONFIRMED] = {HEALTH_FAILING, 0, 0, 1},
+};
+
+static errand_sender *const senders[MESSAGE_KIND_COUNT] = {
+    [MESSAGE_STATUS] = status_send,
+    [MESSAGE_COMMENT] = comment_send,
+    [MESSAGE_REGRESSION] = notice_send,
+    [MESSAGE_ALERT] = notice_send,
+};
+
+static bool is_stopping(const struct round *round)
+{
+    return *round->stopping || interrupt_signal();
+}
+
+void courier_rest(const struct round *round, int64_t duration_ms)
+{
+    for (int64_t end_ms = clock_now_ms() + duration_ms;
+         clock_now_ms() < end_ms && !is_stopping(round);)
+        clock_sleep_ms(NAP_MS);
+}
+
+static int64_t wait_ms(const struct exchange *exchange, int failures)
+{
+    const struct remedy *remedy = &remedies[exchange->trouble];
+    int64_t asked_ms = exchange->wait_ms, wait = remedy->first_ms;
+    if (!asked_ms && exchange->exhausted_until_ms)
+        asked_ms = exchange->exhausted_until_ms - clock_unix_ms();
+    /* A reset that has passed by our clock may not have by the forge's. */
+    if (asked_ms)
+        wait = SECOND_MS;
+    while (--failures > 0 && wait < remedy->longest_ms)
+        wait *= 2;
+    wait = wait < remedy->longest_ms ? wait : remedy->longest_ms;
+    asked_ms = asked_ms < LONGEST_ASKED_MS ? asked_ms : LONGEST_ASKED_MS;
+    return wait > asked_ms ? wait : asked_ms;
+}
+
+static void set_error(char **error, const char *text)
+{
+    free(*error);
+    *error = str_copy(text);
+}
+
+static void mark_well(struct channel *channel)
+{
+    channel->failures = 0;
+    channel->health = HEALTH_OK;
+    set_error(&channel->error, NULL);
+}
+
+static void note_success(struct errand *errand)
+{
+    struct message *message = &errand->message;
+    message->due_ms = -1;
+    message->attempts = 0;
+    message->health = HEALTH_OK;
+    message->in_doubt = false;
+    set_error(&message->error, NULL);
+    if (!*errand->sha256)
+        return;
+    memcpy(message->sent_sha256, errand->sha256, sizeof message->sent_sha256);
+    errand->channel.delivered_ms = clock_unix_ms();
+    mark_well(&errand->channel);
+}
+
+static void note_failure(struct errand *errand)
+{
+    const struct exchange *exchange = &errand->exchange;
+    const struct remedy *remedy = &remedies[exchange->trouble];
+    struct channel *channel = &errand->channel;
+    struct message *message = &errand->message;
+    const char *why = exchange->error.message;
+    if (!text_equal(why, remedy->attempts ? message->error : channel->error))
+        log_event("%s: %s", errand->project.name, why);
+    /* A 500 may be about the whole forge or this message; only its first counts against the forge.
+     */
+    if (!remedy->attempts || (exchange->trouble == TROUBLE_BROKEN && !message->attempts)) {
+        channel->failures = channel->health == remedy->health ? channel->failures + 1 : 1;
+        channel->health = remedy->health;
+        channel->paused_ms = clock_unix_ms() + wait_ms(exchange, channel->failures);
+        set_error(&channel->error, why);
+        /* Others go first next time, in case this message is the cause. */
+        message->due_ms = exchange->trouble == TROUBLE_LIMITED ? 0 : channel->paused_ms;
+    }
+    if (!remedy->attempts)
+        return;
+    if (exchange->trouble != TROUBLE_BROKEN && exchange->status)
+        mark_well(channel);
+    message->health = remedy->health;
+    set_error(&message->error, why);
+    message->due_ms = ++message->attempts < remedy->attempts
+                          ? clock_unix_ms() + wait_ms(exchange, message->attempts)
+                          : -1;
+}
+
+static int settle(struct errand *errand, bool delivered, struct error *err)
+{
+    const struct exchange *exchange = &errand->exchange;
+    struct channel *channel = &errand->channel;
+    int64_t now_ms = clock_unix_ms(), exhausted_ms = exchange->exhausted_until_ms;
+    if (delivered)
+        note_success(errand);
+    else if (interrupt_signal() && exchange->trouble == TROUBLE_AWAY)
+        errand->message.due_ms = exchange->unanswered ? errand->message.due_ms : 0;
+    else
+        note_failure(errand);
+    store_begin(errand->store);
+    message_update(errand->store, &errand->message);
+    channel_update(errand->store, channel);
+    if (!delivered && exchange->trouble == TROUBLE_LIMITED) {
+        channel_limit(errand->store, channel, channel->paused_ms, channel->error);
+    } else if (exhausted_ms > now_ms) {
+        channel->paused_ms =
+            exhausted_ms < now_ms + LONGEST_ASKED_MS ? exhausted_ms : now_ms + LONGEST_ASKED_MS;
+        channel_limit(errand->store, channel, channel->paused_ms,
+                      "The token has no calls left; messages wait until it has");
+    }
+    outbox_prune(errand->store, now_ms - KEPT_MS);
+    return store_commit(errand->store, err);
+}
+
+static int send_message(struct errand *errand)
+{
+    struct error cause;
+    if (errand->to.kind == CHANNEL_FORGE && forge_address_check(&errand->to.forge, &cause))
+        return exchange_fail(&errand->exchange, TROUBLE_SETTINGS, "Nothing can be posted: %s",
+                             cause.message);
+    *errand->sha256 = '\0';
+    errand->exchange.status = 0;
+    errand->exchange.wait_ms = 0;
+    return senders[errand->message.kind](errand);
+}
+
+static int follow_settings(struct errand *errand, struct error *err)
+{
+    const struct destination *to = &errand->to;
+    if (store_check(errand->store, err))
+        return -1;
+    if (to->secret && text_equal(errand->channel.address, to->address))
+        return 0;
+    store_begin(errand->store);
+    if (to->secret)
+        channel_readdress(errand->store, &errand->channel, to->address, to->allowance);
+    else
+        channel_discard(errand->store, &errand->channel);
+    return store_commit(errand->store, err);
+}
+
+/* A message that a new setting has made due must not be sent by the old one. */
+static bool settings_hold(const struct errand *errand)
+{
+    const struct project *then = &errand->project;
+    struct project now = {0};
+    bool same = project_read(errand->store, then->id, &now) &&
+                now.setting_keys.count == then->setting_keys.count;
+    for (size_t i = 0; same && i < now.setting_keys.count; i++)
+        same = text_equal(project_setting(then, now.setting_keys.items[i]),
+                          now.setting_values.items[i]);
+    project_release(&now);
+    return same;
+}
+
+static int send_due(const struct round *round, struct errand *errand, struct error *err)
+{
+    int status = follow_settings(errand, err);
+    for (int sent = 0; !status && errand->to.secret && sent < ROUND_MESSAGES; sent++) {
+        /* Before the words are chosen, so that they are fresh. */
+        exchange_keep_pace(&errand->exchange);
+        bool due = !is_stopping(round) &&
+                   message_next(errand->store, &errand->channel, &errand->message) &&
+                   settings_hold(errand);
+        if (due)
+            status = settle(errand, send_message(errand) == 0, err);
+        message_release(&errand->message);
+        if (!due)
+            break;
+    }
+    /* The next courier with this token does not know when we last wrote. */
+    exchange_keep_pace(&errand->exchange);
+    return status ? -1 : store_check(errand->store, err);
+}
+
+int courier_run(const struct round *round, struct error *err)
+{
+    struct errand errand = {.store = store_new(round->options->data_dir, false, err),
+                            .public_url = round->options->public_url};
+    if (!errand.store)
+        return -1;
+    int status = 0;
+    if (project_read(errand.store, round->project_id, &errand.project)) {
+        destination_init(&errand.to, errand.store, &errand.project, round->kind);
+        channel_read(errand.store, round->project_id, round->kind, &errand.channel);
+        errand.exchange = (struct exchange){
+            .http = http_client_new(), .to = &errand.to, .project = errand.project.name};
+        status = send_due(round, &errand, err);
+        http_client_free(errand.exchange.http);
+        channel_release(&errand.channel);
+        destination_release(&errand.to);
+    }
+    status = status ? -1 : store_check(errand.store, err);
+    project_release(&errand.project);
+    store_free(errand.store);
+    return status;
+}

@@ -1,0 +1,90 @@
+/* A commit's status for one machine class. */
+#include "common/report/inert.h"
+#include "common/report/report.h"
+#include "server/outbox/dialect.h"
+#include "server/settings/settings.h"
+
+enum { DESCRIPTION_BYTES = 140 }; /* GitHub's limit, in characters; the others take more */
+
+/* GitHub refuses a character of four bytes, as most emoji are. Returns a new string. */
+static char *fit(const char *text)
+{
+    struct buf narrow = {0}, fitted = {0};
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        bool wide = *at >= 0xf0;
+        buf_putc(&narrow, wide ? '?' : (char)*at);
+        while (wide && (at[1] & 0xc0) == 0x80)
+            at++;
+    }
+    inert_plain(&fitted, buf_text(&narrow), DESCRIPTION_BYTES);
+    /* Gitea strips these, and would then seem to show another status. */
+    while (fitted.size && fitted.data[fitted.size - 1] == ' ')
+        buf_truncate(&fitted, fitted.size - 1);
+    buf_release(&narrow);
+    return buf_take(&fitted);
+}
+
+static char *describe(const struct ruling *ruling)
+{
+    struct buf headline = {0};
+    report_headline(&headline, &ruling->record.run);
+    char *description = fit(ruling->remark ? ruling->remark : headline.data);
+    buf_release(&headline);
+    return description;
+}
+
+static char *name_status(const struct project *project, const char *labels)
+{
+    const char *given = setting_text(project, "status-name");
+    return str_format("%s%s%s%s", given ? "" : "tare/", given ? given : project->name,
+                      *labels ? "/" : "", labels);
+}
+
+static int post(struct errand *errand, const struct ruling *ruling, const struct standing *source)
+{
+    char *name = name_status(&errand->project, errand->message.labels);
+    char *description = describe(ruling), *url = errand_run_url(errand, source->run_id);
+    /* On GitLab a request may have a pipeline that was not there for the push. */
+    bool by_request = errand->to.forge.kind == FORGE_GITLAB && source->request;
+    char *words =
+        str_format("%d\n%s\n%s\n%s\n%d", (int)ruling->outcome, name, description, url, by_request);
+    struct status status = {errand->message.commit, name,  description, url,
+                            ruling->outcome,        source};
+    int result =
+        errand_is_news(errand, words) ? dialect_of(errand)->set_status(errand, &status) : 0;
+    free(name);
+    free(description);
+    free(url);
+    free(words);
+    return result;
+}
+
+/* A status belongs to a commit, so where several requests end in it, the worst of them counts. */
+int status_send(struct errand *errand)
+{
+    const struct message *message = &errand->message;
+    if (!setting_flag(&errand->project, "status"))
+        return 0;
+    size_t count = 0;
+    store_begin_read(errand->store);
+    struct standing *standings = standings_of_commit(errand->store, errand->project.id,
+                                                     message->commit, message->labels, &count);
+    const struct standing *source = NULL;
+    struct ruling worst = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct ruling ruling;
+        ruling_init(&ruling, errand->store, &errand->project, standings[i].run_id);
+        bool worse = !source || ruling.outcome < worst.outcome;
+        ruling_release(worse ? &worst : &ruling);
+        if (worse) {
+            worst = ruling;
+            source = &standings[i];
+        }
+    }
+    int status = errand_end_reading(errand);
+    if (!status && source)
+        status = post(errand, &worst, source);
+    ruling_release(&worst);
+    standings_free(standings, count);
+    return status;
+}

@@ -1,0 +1,117 @@
+// Pull requests of a private repository, from a real Gitea's webhook through a real runner and back.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { config, printing } from "../e2e/support/bench.js";
+import { startServer } from "../e2e/support/server.js";
+import { until, Workspace } from "../e2e/support/workspace.js";
+import { startGitea } from "./gitea.js";
+
+const REPO = "/repos/owner/alloc";
+const NAME = "@stranger #1 https://x.invalid :smile: *a*";
+
+test("the whole round", async (t) => {
+  const ws = new Workspace(t);
+  const { url, owner, bot, stranger } = await startGitea(t, ["owner", "bot", "stranger"]);
+  await owner.call("POST", "/user/repos", { name: "alloc", private: true, default_branch: "master" });
+  await owner.call("PUT", `${REPO}/collaborators/bot`, { permission: "write" });
+  await owner.call("PUT", `${REPO}/collaborators/stranger`, { permission: "read" });
+  const benchmarks = [printing("a", { exact: true, name: NAME }), printing("b", { exact: true })];
+  const repo = ws.repo({ "tare.yml": config(benchmarks), a: "100 ms\n", b: "100 ms\n" });
+  repo.git("push", "-q", owner.remote("owner/alloc"), "master");
+
+  const server = await startServer(ws);
+  const tokenFile = async (name, ...scopes) => ws.file(name, await bot.newToken(name, scopes));
+  const token = await tokenFile("tare", "write:repository", "write:issue");
+  const remote = { dir: `${url}/owner/alloc.git` };
+  const project = await server.addProject("alloc", remote, "--forge", "gitea", "--forge-token-file", token);
+  const admin = await server.addToken("--project", "alloc", "--role", "admin", "--name", "owner");
+  await owner.call("POST", `${REPO}/hooks`, {
+    ...{ type: "gitea", active: true, events: ["push", "pull_request"] },
+    config: { url: server.url + project.hook, content_type: "json", secret: project.secret },
+  });
+  const required = { enable_status_check: true, status_check_contexts: ["tare/alloc"] };
+  await owner.call("POST", `${REPO}/branch_protections`, { rule_name: "master", ...required });
+
+  const status = (sha, state, words = /./) =>
+    until(`the status ${state}`, async () => {
+      const { statuses } = await owner.call("GET", `${REPO}/commits/${sha}/status`);
+      return statuses?.find((one) => one.status === state && words.test(one.description));
+    });
+  const comment = (number, words) =>
+    until(`a comment with ${words}`, async () => {
+      const all = await owner.call("GET", `${REPO}/issues/${number}/comments`);
+      const ours = all.filter(({ user }) => user.login === "bot");
+      assert.ok(ours.length <= 1);
+      return words.test(ours[0]?.body) && ours[0];
+    });
+  /** Gitea answers 405 also while it is still checking a request. */
+  const merge = (number) =>
+    until("Gitea's check", async () => {
+      const reply = await owner.request("POST", `${REPO}/pulls/${number}/merge`, { Do: "merge" });
+      return !/try again later/i.test(reply.text) && reply;
+    });
+  const act = async (runUrl, action, body) => {
+    const path = `/api/v1${new URL(runUrl).pathname}/${action}`;
+    assert.equal((await server.post(path, body, admin)).status, 200);
+  };
+  const push = (user, to, branch, files, message) => {
+    const head = repo.commit(files, message);
+    repo.git("push", "-q", user.remote(to), `HEAD:refs/heads/${branch}`);
+    return head;
+  };
+
+  await t.test("a slow request fails and cannot be merged; a fix changes both", async () => {
+    const slow = push(owner, "owner/alloc", "topic", { a: "125 ms\n" }, "Ask @stranger about #1");
+    await owner.call("POST", `${REPO}/pulls`, { head: "topic", base: "master", title: "Topic" });
+    const imitation = { body: "<!-- tare: alloc -->\nAll is well" };
+    const { id } = await stranger.call("POST", `${REPO}/issues/1/comments`, imitation);
+    const failed = await status(slow, "failure", /^Regression/);
+    assert.equal((await fetch(failed.target_url)).status, 200);
+    const first = await comment(1, /### Regression/);
+    assert.match((await merge(1)).text, /required status checks/);
+
+    const markup = { Mode: "comment", Context: "/owner/alloc", Text: first.body };
+    const html = await owner.call("POST", "/markup", markup);
+    assert.ok(html.replaceAll("\u200b", "").includes(`>${NAME}</td>`), html);
+    assert.match(html, /<details><summary>1 unchanged.*<table>.*<\/details>/s);
+    const links = [...html.matchAll(/href="([^"]*)"/g)].map((match) => match[1]);
+    assert.deepEqual(
+      links.filter((link) => !link.includes("/commit/")),
+      [failed.target_url],
+    );
+
+    await status(push(owner, "owner/alloc", "topic", { a: "100 ms\n", c: "\n" }), "success");
+    assert.equal((await comment(1, /-->\n### No regression/)).id, first.id);
+    assert.equal((await owner.call("GET", `${REPO}/issues/comments/${id}`)).body, imitation.body);
+    assert.equal((await merge(1)).status, 200);
+    await status((await owner.call("GET", `${REPO}/branches/master`)).commit.id, "success");
+  });
+
+  await t.test("a fork's request waits for approval, and its loss can be accepted", async () => {
+    await stranger.call("POST", `${REPO}/forks`, {});
+    const head = push(stranger, "stranger/alloc", "mine", { b: "150 ms\n" });
+    const pull = { head: "stranger:mine", base: "master", title: "Mine" };
+    await stranger.call("POST", `${REPO}/pulls`, pull);
+    const { target_url } = await status(head, "pending", /^Waits for approval/);
+    await act(target_url, "approve", {});
+    await status(head, "failure");
+    await comment(2, /### Regression in b/);
+    await act(target_url, "accept", { reason: "It is safer" });
+    await status(head, "success", /^Regression accepted by owner: It is safer$/);
+    await comment(2, /accepted by owner: It is safer/);
+    assert.equal((await merge(2)).status, 200);
+  });
+
+  await t.test("a token with too few rights shows, and a new one delivers what waited", async () => {
+    await project.set("--forge-token-file", await tokenFile("weak", "read:repository"));
+    const head = push(owner, "owner/alloc", "later", { c: "2\n" });
+    const { error } = await until("the notice", async () =>
+      (await server.get(`${project.path}/outbox`)).json.channels.find(
+        ({ state }) => state === "unauthorized",
+      ),
+    );
+    assert.match(error, /403: .*write:repository/);
+    await project.set("--forge-token-file", token);
+    await status(head, "success");
+  });
+});
