@@ -23,41 +23,6 @@ struct asking {
     struct buf filters, inputs;
 };
 
-/* A mistyped member must not leave a gate judging by something else than was meant. */
-static int check_members(json_t *body, struct error *err)
-{
-    static const char *const known[] = {"base",    "head",    "title", "threshold",
-                                        "filters", "patches", "both",  "config",
-                                        "parent",  "again",   "files", "labels"};
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (body, key, value) {
-        const char *nearest = text_nearest(key, known, COUNT_OF(known), sizeof *known);
-        if (!text_equal(key, nearest))
-            return error_set(err, ERROR_INPUT, "unknown member \"%.100s\"; did you mean \"%s\"?",
-                             key, nearest);
-    }
-    return 0;
-}
-
-static int read_filters(const json_t *body, struct buf *lines, struct error *err)
-{
-    const json_t *filters = json_object_get(body, "filters");
-    bool sound = !member_given(body, "filters") || json_is_array(filters);
-    for (size_t i = 0; sound && i < json_array_size(filters); i++) {
-        const char *glob = json_string_value(json_array_get(filters, i));
-        sound = glob && *glob && !strchr(glob, '\n');
-        if (sound)
-            buf_printf(lines, "%s\n", glob);
-    }
-    if (!sound || lines->overflowed)
-        return error_set(
-            err, ERROR_INPUT,
-            "\"filters\" must be a list of globs, none empty, of at most %zu KiB in all",
-            lines->limit / KIB);
-    return 0;
-}
-
 static int read_class(const struct call *call, struct order *order, struct error *err)
 {
     if (member_text(call->body, "labels", LONGEST_TEXT, &order->labels, err))
@@ -73,13 +38,16 @@ static int read_class(const struct call *call, struct order *order, struct error
 
 static int read_body(struct call *call, struct asking *asking, struct error *err)
 {
+    static const char *const known[] = {"base",    "head",    "title", "threshold",
+                                        "filters", "patches", "both",  "config",
+                                        "parent",  "again",   "files", "labels"};
     json_t *body = call->body;
     struct order *order = &asking->order;
-    if (check_members(body, err) ||
+    if (members_check(body, known, COUNT_OF(known), err) ||
         member_text(body, "base", LONGEST_TEXT, &asking->revisions[SIDE_BASE], err) ||
         member_text(body, "head", LONGEST_TEXT, &asking->revisions[SIDE_HEAD], err) ||
         member_text(body, "title", LONGEST_TEXT, &order->title, err) ||
-        read_class(call, order, err) || read_filters(body, &asking->filters, err) ||
+        read_class(call, order, err) || member_filters(body, &asking->filters, err) ||
         inputs_from_body(body, &asking->inputs, err))
         return -1;
     order->filters = asking->filters.data;

@@ -2,6 +2,7 @@
 
 #include "common/log.h"
 #include "common/parse.h"
+#include "common/text.h"
 
 bool call_may_see(const struct call *call, int64_t project_id)
 {
@@ -82,6 +83,37 @@ int member_text(const json_t *object, const char *key, size_t longest, const cha
     if (member_given(object, key) && (!*text || strlen(*text) > longest))
         return error_set(err, ERROR_INPUT, "\"%s\" must be a string of at most %zu bytes", key,
                          longest);
+    return 0;
+}
+
+int members_check(json_t *body, const char *const *known, size_t count, struct error *err)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (body, key, value) {
+        const char *nearest = text_nearest(key, known, count, sizeof *known);
+        if (!text_equal(key, nearest))
+            return error_set(err, ERROR_INPUT, "unknown member \"%.100s\"; did you mean \"%s\"?",
+                             key, nearest);
+    }
+    return 0;
+}
+
+int member_filters(const json_t *body, struct buf *lines, struct error *err)
+{
+    const json_t *filters = json_object_get(body, "filters");
+    bool sound = !member_given(body, "filters") || json_is_array(filters);
+    for (size_t i = 0; sound && i < json_array_size(filters); i++) {
+        const char *glob = json_string_value(json_array_get(filters, i));
+        sound = glob && *glob && !strchr(glob, '\n');
+        if (sound)
+            buf_printf(lines, "%s\n", glob);
+    }
+    if (!sound || lines->overflowed)
+        return error_set(
+            err, ERROR_INPUT,
+            "\"filters\" must be a list of globs, none empty, of at most %zu KiB in all",
+            lines->limit / KIB);
     return 0;
 }
 

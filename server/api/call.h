@@ -42,6 +42,10 @@ const char *call_name(struct call *call);
 /* Reads an optional text member of at most `longest` bytes; anything else is an ERROR_INPUT. */
 int member_text(const json_t *object, const char *key, size_t longest, const char **text,
                 struct error *err);
+/* Appends the optional member "filters" to `lines`, which has a limit, a glob a line. */
+int member_filters(const json_t *body, struct buf *lines, struct error *err);
+/* Refuses any other member than the `known`: a mistyped one must not pass for a default. */
+int members_check(json_t *body, const char *const *known, size_t count, struct error *err);
 /* Whether a member is there and not null. */
 bool member_given(const json_t *object, const char *key);
 /* An id or a time, for which 0 is null. */
