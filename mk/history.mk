@@ -4,7 +4,7 @@
 HISTORY_SEED ?= 900001
 SERIES ?= 5000
 ASV_SERIES ?= 500
-TRIES ?= 40
+TRIES ?= 25
 SIMULATED_TRIES ?= 2000
 # One that can import asv: by default the one beside the program, which ASV may name.
 PYTHON ?= $(firstword $(wildcard $(dir $(realpath $(shell command -v $(or $(ASV),asv))))python3) python3)

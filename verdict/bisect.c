@@ -213,8 +213,7 @@ static bool is_a_loss(const struct search *search, struct loss loss)
 
 static bool has_no_part_in(struct loss part, struct loss whole)
 {
-    return part.value < whole.value / 16 + part.error &&
-           part.value + Z_RULED_OUT * part.error < whole.value * 0.75;
+    return part.value < whole.value / 16 + part.error && part.value + part.error < whole.value / 4;
 }
 
 static void add_narrowest(const struct search *search, size_t from, size_t to,
@@ -249,16 +248,16 @@ static bool add_unexplained(const struct search *search, struct bisect_step *ste
  * Unless a few of those explain it all, the ranges in `step` stand. */
 static void look_closer(const struct search *search, struct loss whole, struct bisect_step *step)
 {
-    double floor = search->threshold / 2;
     size_t small_losses = 0;
     for (size_t place = 0; place + 1 < search->spans.count; place++) {
-        struct loss loss = spans_loss(&search->spans, place, place + 1);
-        small_losses += loss.value >= floor && exceeds(loss, 2) && loss.value < search->threshold;
+        const size_t *commits = &search->spans.commits[place];
+        struct loss loss = direct_readings(search, commits[0], commits[1]).loss;
+        small_losses += exceeds(loss, Z_INFERRED) && loss.value < search->threshold;
     }
     if (small_losses > MOST_SMALL_LOSSES)
         return;
     struct bisect_step closer;
-    judge_spans(search, floor, &closer);
+    judge_spans(search, search->threshold / 2, &closer);
     for (size_t i = 0; i < closer.finding_count; i++)
         whole.value += log(closer.findings[i].compare / 100);
     if (closer.state == BISECT_MEASURE ||

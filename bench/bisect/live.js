@@ -52,5 +52,5 @@ function report() {
 }
 
 if (!records(sized).length) measureLoss();
-for (let done = records(tried).length; done < tries && hasTime(); done++) tryOnce(firstSeed + 7919 * done);
+for (let done = records(tried).length; done < tries && hasTime(); done++) tryOnce(firstSeed + done);
 report();

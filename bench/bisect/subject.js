@@ -1,4 +1,5 @@
 // A small allocator's history: every commit moves its hot code, and one makes it do 3% more work.
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { newRepository } from "../verdicts/cases.js";
@@ -55,8 +56,9 @@ int main(void) {
 
 /** Makes the repository of one try. `commits[0]` is the good one. @param {number} seed */
 export function makeHistory(seed) {
-  let state = seed;
-  const below = (/** @type {number} */ bound) => (state = (state * 48271) % 2147483647) % bound;
+  let draws = 0;
+  const below = (/** @type {number} */ bound) =>
+    createHash("sha256").update(`${seed} ${draws++}`).digest().readUInt32LE() % bound;
   const filler = (/** @type {string} */ name) =>
     `void ${name}(void) { __asm__ volatile(".skip ${1 + below(256)}"); }\n`;
   const { dir, commit } = newRepository("bisected");

@@ -72,7 +72,9 @@ TEST(many_small_losses_are_one_range)
         suspects.losses[commit] = 0.007;
     struct bisect_step step = search(&suspects, 1, NULL);
     assert_int_equal(step.finding_count, 1);
-    assert_true(has_finding(&step, 0, BISECT_UNSURE, 20, 32));
+    assert_int_equal(step.findings[0].kind, BISECT_UNSURE);
+    assert_int_equal(step.findings[0].good, 20);
+    assert_int_equal(step.findings[0].bad, 30);
 }
 
 TEST(a_long_broken_stretch_is_skipped_or_named)
