@@ -1,21 +1,80 @@
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/remote.h"
+#include "common/labels.h"
+#include "common/log.h"
+#include "runner/sandbox/sandbox.h"
+#include "runner/worker/spool.h"
 #include "runner/worker/worker.h"
+
+struct runner_flags {
+    struct remote remote;
+    struct worker_options worker;
+    struct strlist labels, exposed, hidden;
+    const char *spool;
+};
+
+static bool has_sandbox(const struct runner_flags *given)
+{
+    struct stat info;
+    struct error cause;
+    const char *token_file = given->remote.token_file;
+    if (token_file && !stat(token_file, &info) && S_ISREG(info.st_mode))
+        sandbox_hide(token_file);
+    sandbox_hide(given->worker.spool);
+    for (size_t i = 0; i < given->hidden.count; i++)
+        sandbox_hide(given->hidden.items[i]);
+    for (size_t i = 0; i < given->exposed.count; i++)
+        sandbox_expose(given->exposed.items[i]);
+    if (sandbox_probe(&cause) == 0)
+        return true;
+    if (cause.kind != ERROR_INTERRUPTED)
+        log_event("runner: there is no sandbox here, so it takes only trusted runs and does not "
+                  "confine them: %s",
+                  cause.message);
+    return false;
+}
+
+static int run_runner(struct runner_flags *given, struct error *err)
+{
+    struct worker_options *worker = &given->worker;
+    for (size_t i = 0; i < given->labels.count; i++)
+        if (labels_add(&worker->labels, given->labels.items[i], err))
+            return error_wrap(err, "--label");
+    if (remote_open(&given->remote, err))
+        return -1;
+    char *spool = spool_open(given->spool, given->remote.api.server, err);
+    if (!spool)
+        return -1;
+    worker->spool = spool;
+    worker->sandbox = has_sandbox(given);
+    int status = worker_run(&given->remote.api, worker, err);
+    free(spool);
+    return status;
+}
 
 int runner_main(int argc, char **argv)
 {
     char host[128] = "runner";
     gethostname(host, sizeof host - 1);
-    struct worker_options options = {.name = host};
-    struct remote remote;
-    remote_init(&remote, false);
+    struct runner_flags given = {.worker.name = host};
+    remote_init(&given.remote, false);
     const struct flag flags[] = {
-        {"--once", NULL, FLAG_SWITCH, &options.once, "measure one run, if any waits, and exit"},
-        {"--name", "NAME", FLAG_TEXT, &options.name,
+        {"--once", NULL, FLAG_SWITCH, &given.worker.once,
+         "measure one run, if any waits, and exit"},
+        {"--name", "NAME", FLAG_TEXT, &given.worker.name,
          "what the dashboard calls it (default: the host's name)"},
+        {"--label", "NAME", FLAG_LIST, &given.labels,
+         "a word by which projects' machine classes can choose it"},
+        {"--spool", "DIR", FLAG_TEXT, &given.spool,
+         "where results wait for the server (default: in the cache)"},
+        {"--expose", "DIR", FLAG_LIST, &given.exposed,
+         "let its sandbox read this folder, as for a toolchain"},
+        {"--hide", "PATH", FLAG_LIST, &given.hidden,
+         "keep this out of its sandbox, although it is in a system folder"},
         {0}};
     const struct usage usage = {"runner --server URL [options]",
                                 "Takes runs from a server, measures them on this machine and sends "
@@ -25,15 +84,17 @@ int runner_main(int argc, char **argv)
                                 "to fetch the projects' repositories.",
                                 0,
                                 0,
-                                {remote.flags, flags}};
+                                {given.remote.flags, flags}};
     struct strlist words = {0};
     struct error err;
     int code = args_parse(&usage, argc, argv, &words);
     if (code == ARGS_GO_ON)
-        code = remote_open(&remote, &err) || worker_run(&remote.api, &options, &err)
-                   ? output_error(&err)
-                   : 0;
+        code = run_runner(&given, &err) ? output_error(&err) : 0;
     strlist_release(&words);
-    remote_release(&remote);
+    strlist_release(&given.labels);
+    strlist_release(&given.exposed);
+    strlist_release(&given.hidden);
+    strlist_release(&given.worker.labels);
+    remote_release(&given.remote);
     return code;
 }

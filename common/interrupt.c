@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 static atomic_int arrived;
+static atomic_bool cancelled;
 
 static void note_signal(int number)
 {
@@ -26,7 +27,12 @@ int interrupt_signal(void)
     return arrived;
 }
 
+void interrupt_cancel(bool cancel)
+{
+    cancelled = cancel;
+}
+
 int interrupt_check(struct error *err)
 {
-    return arrived ? error_set(err, ERROR_INTERRUPTED, "interrupted") : 0;
+    return arrived || cancelled ? error_set(err, ERROR_INTERRUPTED, "interrupted") : 0;
 }

@@ -3,13 +3,17 @@
 #ifndef TARE_COMMON_INTERRUPT_H
 #define TARE_COMMON_INTERRUPT_H
 
+#include <stdbool.h>
+
 #include "common/error.h"
 
 /* Installs the handlers, without SA_RESTART, and ignores SIGPIPE. */
 void interrupt_install(void);
 /* The signal that arrived, or 0. */
 int interrupt_signal(void);
-/* Returns -1 with ERROR_INTERRUPTED once a signal has arrived, else 0. */
+/* Stops the work at hand as a signal would, until it is called with false. Any thread may. */
+void interrupt_cancel(bool cancel);
+/* Returns -1 with ERROR_INTERRUPTED once a signal has arrived or the work is cancelled, else 0. */
 int interrupt_check(struct error *err);
 
 #endif

@@ -16,18 +16,28 @@ enum { RESTART_GAP_MS = 1000, STOP_PATIENCE_MS = 15000, STOP_POLL_MS = 5 };
 /* The token goes through a pipe: arguments and the environment can be read in /proc. */
 static pid_t spawn(const struct runner_child *child, int token_fd, struct error *err)
 {
-    char *self = process_self();
+    struct strlist argv = {0};
+    strlist_adopt(&argv, process_self());
+    strlist_add(&argv, "runner");
+    strlist_adopt(&argv, str_format("--server=%s", child->url));
+    strlist_add(&argv, "--name=embedded");
+    strlist_add(&argv, "--token-file=/dev/stdin");
+    strlist_adopt(&argv, str_format("--spool=%s/spool", child->data_dir));
+    for (size_t i = 0; i < child->options->labels.count; i++)
+        strlist_adopt(&argv, str_format("--label=%s", child->options->labels.items[i]));
+    for (size_t i = 0; i < child->options->exposed.count; i++)
+        strlist_adopt(&argv, str_format("--expose=%s", child->options->exposed.items[i]));
+    strlist_adopt(&argv, str_format("--hide=%s", child->data_dir));
     char *cache = str_format("TARE_CACHE=%s/cache", child->data_dir);
     struct process_spec spec = {
-        .argv = (const char *[]){self, "runner", "--server", child->url, "--name", "embedded",
-                                 "--token-file", "/dev/stdin", NULL},
+        .argv = (const char *const *)argv.items,
         .env = (const char *[]){"TARE_TOKEN", getenv("TARE_CACHE") ? NULL : cache, NULL}};
     cpu_set_t own;
     cpus_allowed(&own);
     cpus_use(&child->cpus);
     pid_t pid = process_start(&spec, (int[]){token_fd, -1, STDERR_FILENO}, SIGTERM, err);
     cpus_use(&own);
-    free(self);
+    strlist_release(&argv);
     free(cache);
     return pid;
 }

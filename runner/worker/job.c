@@ -57,6 +57,7 @@ int job_from_json(struct job *job, const json_t *object, struct error *err)
     const json_t *config = json_object_get(object, "config"),
                  *filters = json_object_get(object, "filters");
     job->id = json_get_integer(object, "id");
+    job->renew_ms = json_get_integer(object, "renew_ms");
     job->lease = json_get_text(object, "lease");
     job->project = json_get_text(object, "project");
     job->repo = json_get_text(object, "repo");
@@ -86,6 +87,7 @@ static int fetch_commits(struct mirror *mirror, const struct compare_request *re
                          struct error *err)
 {
     char commit[GIT_HASH_SIZE];
+    mirror->origin.credential = request->credential;
     if (!git_resolve(&mirror->git, request->base, commit, err) &&
         !git_resolve(&mirror->git, request->head, commit, err))
         return 0;

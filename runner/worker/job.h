@@ -6,7 +6,7 @@
 #include "runner/compare.h"
 
 struct job {
-    int64_t id;
+    int64_t id, renew_ms;
     const char *lease, *project, *repo;
     struct compare_request request;
 };

@@ -1,17 +1,18 @@
 #include "runner/worker/reporter.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "common/cpus.h"
+#include "common/interrupt.h"
 
-enum { REPORT_EVERY_MS = 500, CALL_TIMEOUT_MS = 10000 };
+enum { USUAL_RENEW_MS = 1000, SHORTEST_RENEW_MS = 20, CALL_TIMEOUT_MS = 10000 };
 
 #define UNSENT_LIMIT MIB /* the whole log comes with the result, so the live one may have gaps */
 
@@ -22,7 +23,6 @@ struct reporter {
     size_t copied_bytes; /* of the log */
     pthread_t thread;
     int stop_fd;
-    atomic_bool lost;
 
     pthread_mutex_t lock; /* guards what follows */
     char activity[256];
@@ -56,7 +56,8 @@ bool reporter_progress(void *context, const char *activity, double fraction)
         copy_new_log(reporter);
         pthread_mutex_unlock(&reporter->lock);
     }
-    return !reporter->lost;
+    struct error ignored;
+    return interrupt_check(&ignored) == 0;
 }
 
 static void report(struct reporter *reporter, const char *path)
@@ -71,8 +72,9 @@ static void report(struct reporter *reporter, const char *path)
     struct error ignored;
     json_decref(api_call(&reporter->api, path, body, &ignored));
     json_decref(body);
-    if (reporter->api.status == 409)
-        reporter->lost = true;
+    /* A token that is revoked could hand nothing in. */
+    if (reporter->api.status == 409 || reporter->api.status == 401)
+        interrupt_cancel(true);
 }
 
 static void *keep_reporting(void *context)
@@ -83,9 +85,12 @@ static void *keep_reporting(void *context)
     pthread_sigmask(SIG_BLOCK, &all, NULL); /* a signal should wake the thread that measures */
     cpu_set_t allowed;
     cpus_allowed(&allowed);
-    cpus_keep_off(&allowed, 1);
+    cpus_keep_off(&allowed, CPU_COUNT(&allowed)); /* a benchmark may ask for all but one */
+    int64_t renew_ms = reporter->job->renew_ms;
+    if (renew_ms < SHORTEST_RENEW_MS || renew_ms > INT_MAX)
+        renew_ms = renew_ms ? SHORTEST_RENEW_MS : USUAL_RENEW_MS;
     char *path = str_format("/api/v1/runs/%" PRId64 "/progress", reporter->job->id);
-    while (poll(&(struct pollfd){reporter->stop_fd, POLLIN, 0}, 1, REPORT_EVERY_MS) <= 0)
+    while (poll(&(struct pollfd){reporter->stop_fd, POLLIN, 0}, 1, (int)renew_ms) <= 0)
         report(reporter, path);
     free(path);
     return NULL;
@@ -112,6 +117,7 @@ void reporter_free(struct reporter *reporter)
 {
     eventfd_write(reporter->stop_fd, 1);
     pthread_join(reporter->thread, NULL);
+    interrupt_cancel(false);
     close(reporter->stop_fd);
     pthread_mutex_destroy(&reporter->lock);
     buf_release(&reporter->unsent);

@@ -4,135 +4,133 @@
 
 #include "common/clock.h"
 #include "common/cpus.h"
+#include "common/crypto.h"
 #include "common/interrupt.h"
 #include "common/log.h"
 #include "common/run_json.h"
+#include "common/version.h"
+#include "runner/worker/courier.h"
 #include "runner/worker/job.h"
 #include "runner/worker/reporter.h"
 
 enum {
-    FIRST_PAUSE_MS = 50,
-    LONGEST_PAUSE_MS = 1000,
-    CALL_TIMEOUT_MS = 5 * 60 * 1000,
-    FAREWELL_TIMEOUT_MS = 3000,
+    ASK_TIMEOUT_MS = 5 * 60 * 1000, /* a job brings its patches */
     ONCE_PATIENCE_MS = 5000,
+    FIRST_SWEEP_GAP_MS = 500,
+    LONGEST_SWEEP_GAP_MS = 60000,
 };
 
-static void pause_longer(int64_t *pause_ms)
-{
-    clock_sleep_ms(*pause_ms);
-    *pause_ms = *pause_ms * 11 / 10 < LONGEST_PAUSE_MS ? *pause_ms * 11 / 10 : LONGEST_PAUSE_MS;
-}
+struct worker {
+    struct api_client *api;
+    const struct worker_options *options;
+    char secret[CRYPTO_HEX_SIZE]; /* of the next lease; kept until an answer with a run arrives */
+    int64_t swept_ms, sweep_gap_ms;
+};
 
-/* Sends `body`, which it takes over, until the server has taken or refused it. After a signal there
- * is one more, short try. */
-static int tell_server(struct api_client *api, const struct job *job, const char *route,
-                       json_t *body, struct error *err)
+static int seal(struct parcel *parcel, const struct run *run, const struct runlog *log,
+                struct error *err)
 {
-    char *path = str_format("/api/v1/runs/%" PRId64 "/%s", job->id, route);
-    json_object_set_new(body, "lease", json_text(job->lease));
-    json_t *reply = NULL;
-    for (int64_t pause_ms = FIRST_PAUSE_MS;; pause_longer(&pause_ms)) {
-        api->despite_signal = interrupt_signal();
-        api->timeout_ms = api->despite_signal ? FAREWELL_TIMEOUT_MS : CALL_TIMEOUT_MS;
-        reply = api_call(api, path, body, err);
-        if (reply || !api_is_away(api) || api->despite_signal)
-            break;
-        if (pause_ms == FIRST_PAUSE_MS)
-            log_event("runner: holding run %" PRId64 " for the server: %s", job->id, err->message);
-    }
-    int status = reply ? 0 : -1;
-    json_decref(reply);
-    json_decref(body);
-    free(path);
-    return status;
-}
-
-static int upload(struct api_client *api, const struct job *job, const struct run *run,
-                  const struct runlog *log, struct error *err)
-{
+    /* What failed while we were being stopped may have failed because of that. */
+    if (run->state == RUN_CANCELLED || (interrupt_signal() && run->verdict == VERDICT_FAILED))
+        return parcel_seal(parcel, "release", json_object(), err);
     struct buf text = {0};
     runlog_text(log, &text);
     json_t *body =
         json_pack("{so so}", "run", run_to_json(run, true), "log", json_text(buf_text(&text)));
     buf_release(&text);
-    return tell_server(api, job, "result", body, err);
+    return parcel_seal(parcel, "result", body, err);
 }
 
-static int hand_in(struct api_client *api, const struct job *job, const struct run *run,
-                   const struct runlog *log, struct error *err)
+static void measure(const struct worker *worker, struct job *job, struct run *run,
+                    struct runlog *log)
 {
-    /* What failed while we were being stopped may have failed because of that. */
-    if (run->state == RUN_CANCELLED || (interrupt_signal() && run->verdict == VERDICT_FAILED))
-        return tell_server(api, job, "release", json_object(), err);
-    if (upload(api, job, run, log, err) == 0)
-        return 0;
-    if (api->status != 400 && api->status != 413)
-        return -1;
-    /* Measuring it again would end the same way. */
-    struct run refused = {0};
-    error_prepend(err, "the server refused the result");
-    err->kind = ERROR_SYSTEM;
-    run_fail(&refused, err);
-    int status = upload(api, job, &refused, log, err);
-    run_release(&refused);
-    return status;
+    struct sandbox_policy *policy = &job->request.sandbox;
+    log_event("runner: measuring run %" PRId64 " of %s", job->id, job->project);
+    if (policy->on && !policy->untrusted && !worker->options->sandbox) {
+        runlog_note(log, "the runner %s has no sandbox", worker->options->name);
+        policy->on = false;
+    }
+    cpu_set_t cpus;
+    cpus_allowed(&cpus);
+    job_run(job, run, log);
+    cpus_use(&cpus);
 }
 
-static int work_on(struct api_client *api, const json_t *lease, struct error *err)
+static int work_on(const struct worker *worker, const json_t *lease, struct error *err)
 {
     struct job job = {0};
     struct run run = {0};
     struct runlog log = {0};
-    cpu_set_t cpus;
-    cpus_allowed(&cpus);
-    if (job_from_json(&job, lease, err)) {
+    struct parcel parcel;
+    if (job_from_json(&job, lease, err))
         run_fail(&run, err);
-    } else {
-        log_event("runner: measuring run %" PRId64 " of %s", job.id, job.project);
-        struct reporter *reporter = reporter_new(api, &job, &log);
-        job.request.progress = reporter_progress;
-        job.request.progress_context = reporter;
-        job_run(&job, &run, &log);
-        reporter_free(reporter);
-    }
-    cpus_use(&cpus);
-    int status = hand_in(api, &job, &run, &log, err);
-    if (status)
-        error_prepend(err, "run %" PRId64 " was not handed in", job.id);
-    runlog_release(&log);
+    if (parcel_init(&parcel, worker->options->spool, job.id, job.lease, err))
+        log_event("runner: the result will wait in memory only: %s", err->message);
+    /* It lasts until the result is in, since a slow upload must not lose the lease. */
+    struct reporter *reporter = reporter_new(worker->api, &job, &log);
+    job.request.progress = reporter_progress;
+    job.request.progress_context = reporter;
+    if (!run_is_finished(&run))
+        measure(worker, &job, &run, &log);
+    if (seal(&parcel, &run, &log, err))
+        log_event("runner: the result waits in memory only: %s", err->message);
     run_release(&run);
+    int status = courier_deliver(worker->api, &parcel, true, err);
+    reporter_free(reporter);
+    runlog_release(&log);
     job_release(&job);
     return status;
 }
 
-/* Returns the server's answer, which is empty if no run waits; or NULL with `err`. */
-static json_t *ask_for_run(struct api_client *api, const struct worker_options *options,
-                           struct error *err)
+/* Soon again at first, since the runner before us may still have been ending. */
+static void sweep_if_due(struct worker *worker)
 {
-    json_t *body = json_pack("{so}", "runner", json_text(options->name)), *lease = NULL;
-    int64_t start_ms = clock_now_ms();
-    for (int64_t pause_ms = FIRST_PAUSE_MS;; pause_longer(&pause_ms)) {
+    if (clock_now_ms() - worker->swept_ms < worker->sweep_gap_ms)
+        return;
+    courier_sweep(worker->api, worker->options->spool, !worker->options->once);
+    int64_t gap_ms = worker->sweep_gap_ms ? 2 * worker->sweep_gap_ms : FIRST_SWEEP_GAP_MS;
+    worker->sweep_gap_ms = gap_ms < LONGEST_SWEEP_GAP_MS ? gap_ms : LONGEST_SWEEP_GAP_MS;
+    worker->swept_ms = clock_now_ms();
+}
+
+/* Returns the server's answer, which is empty if no run waits; or NULL with `err`. */
+static json_t *ask_for_run(struct worker *worker, struct error *err)
+{
+    const struct worker_options *options = worker->options;
+    struct api_client *api = worker->api;
+    if (!*worker->secret)
+        crypto_random_hex(worker->secret, 16);
+    json_t *lease = NULL,
+           *body = json_pack("{so so sb ss ss}", "runner", json_text(options->name), "labels",
+                             json_texts(&options->labels), "sandbox", options->sandbox, "version",
+                             TARE_VERSION, "lease", worker->secret);
+    for (int64_t start_ms = clock_now_ms(), pause_ms = 0; !interrupt_check(err);
+         courier_pause(&pause_ms)) {
+        sweep_if_due(worker);
+        api->timeout_ms = ASK_TIMEOUT_MS;
+        api->despite_signal = false;
         lease = api_call(api, "/api/v1/leases", body, err);
-        if (lease || interrupt_signal() || err->kind != ERROR_SYSTEM || !api_is_away(api) ||
+        if (lease || err->kind != ERROR_SYSTEM || !api_is_away(api) ||
             (options->once && clock_now_ms() - start_ms > ONCE_PATIENCE_MS))
             break;
-        if (pause_ms == FIRST_PAUSE_MS)
+        if (!pause_ms)
             log_event("runner: waiting for the server: %s", err->message);
     }
     json_decref(body);
+    if (json_object_size(lease))
+        *worker->secret = '\0';
     return lease;
 }
 
 int worker_run(struct api_client *api, const struct worker_options *options, struct error *err)
 {
-    api->timeout_ms = CALL_TIMEOUT_MS;
-    for (int64_t pause_ms = FIRST_PAUSE_MS; !interrupt_signal();) {
-        json_t *lease = ask_for_run(api, options, err);
+    struct worker worker = {.api = api, .options = options};
+    for (int64_t pause_ms = 0; !interrupt_signal();) {
+        json_t *lease = ask_for_run(&worker, err);
         if (!lease)
             return interrupt_signal() ? 0 : -1;
         bool idle = json_object_size(lease) == 0;
-        int status = idle ? 0 : work_on(api, lease, err);
+        int status = idle ? 0 : work_on(&worker, lease, err);
         json_decref(lease);
         if (options->once) {
             if (idle)
@@ -142,9 +140,9 @@ int worker_run(struct api_client *api, const struct worker_options *options, str
         if (status)
             log_event("runner: %s", err->message);
         if (idle)
-            pause_longer(&pause_ms);
+            courier_pause(&pause_ms);
         else
-            pause_ms = FIRST_PAUSE_MS;
+            pause_ms = 0;
     }
     return 0;
 }

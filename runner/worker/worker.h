@@ -6,6 +6,9 @@
 
 struct worker_options {
     const char *name;
+    struct strlist labels;
+    const char *spool; /* from spool_open */
+    bool sandbox;      /* it has one that works */
     bool once;
 };
 

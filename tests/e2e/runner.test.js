@@ -21,6 +21,7 @@ async function stalledProject(ws, options) {
   const wait = `until [ -e ${ws.path("go")} ]; do sleep 0.05; done`;
   const build = `echo building now; echo $$ > ${ws.path("pid")}; ${wait}`;
   const made = await startProject(ws, files(build), options);
+  await made.project.set("--sandbox", "no");
   await made.project.post("runs", { head: made.repo.commit({ speed: "90 tps\n" }) });
   const nextBuild = async () => {
     const read = () => fs.existsSync(ws.path("pid")) && fs.readFileSync(ws.path("pid"), "utf8");
