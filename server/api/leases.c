@@ -2,107 +2,179 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "common/crypto.h"
+#include "common/labels.h"
 #include "common/log.h"
 #include "common/run_json.h"
 #include "common/runlog.h"
-#include "server/api/inputs.h"
-#include "server/api/metrics.h"
-#include "server/api/route.h"
-#include "server/queue/live.h"
-#include "server/settings/settings.h"
+#include "server/api/job_view.h"
+#include "server/api/runners.h"
+#include "server/queue/recovery.h"
+#include "server/queue/turns.h"
 #include "server/store/leases.h"
 #include "server/store/results.h"
-#include "server/store/runs.h"
+#include "server/store/slurm_jobs.h"
 
-enum { LONGEST_NAME = 200 };
+enum { LONGEST_NAME = 200, LONGEST_VERSION = 40, SECRET_BYTES = 16 };
 
-static json_t *make_job(struct store *store, int64_t id, const char *lease)
+struct ask {
+    struct runner_offer runner;
+    char *labels;
+    char secret[CRYPTO_HEX_SIZE];
+    int64_t only_run; /* the one that a Slurm job's token is for */
+};
+
+static int read_labels(const json_t *body, struct ask *ask, struct error *err)
 {
-    struct run_record record = {0};
-    struct project project = {0};
-    run_record_read(store, id, &record);
-    project_find(store, record.project, &project);
-    json_t *job =
-        json_pack("{sI ss so so ss ss so so s[] s[] sn}", "id", (json_int_t)id, "lease", lease,
-                  "project", json_text(project.name), "repo", json_text(project.repo), "base",
-                  record.run.sides[SIDE_BASE].commit, "head", record.run.sides[SIDE_HEAD].commit,
-                  "threshold", json_figure(record.threshold), "filters",
-                  json_texts(&record.filters), "patches", "both", "config");
-    json_object_set_new(job, "files", json_array());
-    json_object_set_new(job, "untrusted", json_boolean(record.untrusted));
-    json_object_set_new(
-        job, "sandbox",
-        json_pack("{sb sb so so so}", "on", setting_flag(&project, "sandbox"), "network",
-                  setting_flag(&project, "build-network"), "time_ms",
-                  json_nonzero(setting_number(&project, "time-limit")), "memory_bytes",
-                  json_nonzero(setting_number(&project, "memory-limit")), "processes",
-                  json_nonzero(setting_number(&project, "process-limit"))));
-    const int64_t inputs_ids[] = {record.project_inputs_id, record.inputs_id};
-    for (size_t i = 0; i < COUNT_OF(inputs_ids); i++) {
-        struct buf json = {0};
-        if (inputs_read(store, inputs_ids[i], &json))
-            inputs_add_to_job(job, &json);
-        buf_release(&json);
+    const json_t *list = json_object_get(body, "labels");
+    struct strlist labels = {0};
+    bool texts = json_is_array(list) || !member_given(body, "labels");
+    int status = 0;
+    for (size_t i = 0; i < json_array_size(list) && texts && !status; i++) {
+        const char *label = json_string_value(json_array_get(list, i));
+        texts = label != NULL;
+        status = label ? labels_add(&labels, label, err) : 0;
     }
-    project_release(&project);
-    run_record_release(&record);
-    return job;
+    ask->runner.labels = ask->labels = labels_join(&labels, ",");
+    strlist_release(&labels);
+    return texts ? status : error_set(err, ERROR_INPUT, "\"labels\" must be a list of strings");
 }
 
-static void post_lease(struct call *call)
+/* A runner that chooses the secret can ask again when the answer is lost. */
+static int read_secret(const json_t *body, struct ask *ask, struct error *err)
+{
+    const char *chosen = NULL;
+    if (member_text(body, "lease", sizeof ask->secret - 1, &chosen, err))
+        return -1;
+    if (!chosen)
+        crypto_random_hex(ask->secret, SECRET_BYTES);
+    else if (strlen(chosen) / 2 < SECRET_BYTES || chosen[strspn(chosen, "0123456789abcdef")])
+        return error_set(err, ERROR_INPUT, "\"lease\" must be 32 to 64 random hex digits");
+    else
+        snprintf(ask->secret, sizeof ask->secret, "%s", chosen);
+    return 0;
+}
+
+static int read_ask(struct call *call, struct ask *ask, struct error *err)
+{
+    struct runner_offer *runner = &ask->runner;
+    if (member_text(call->body, "runner", LONGEST_NAME, &runner->name, err) ||
+        member_text(call->body, "version", LONGEST_VERSION, &runner->version, err) ||
+        read_labels(call->body, ask, err) || read_secret(call->body, ask, err))
+        return -1;
+    runner->name = runner->name ? runner->name : "a runner";
+    runner->sandbox = json_is_true(json_object_get(call->body, "sandbox"));
+    runner->project_id = call->grant.project_id;
+    runner->embedded = call->embedded;
+    ask->only_run = slurm_job_run_of_token(call->store, call->grant.token_id);
+    return 0;
+}
+
+/* The run that this runner should start, or 0. `for_good` counts the turn. */
+static int64_t next_run(struct store *store, const struct ask *ask, bool for_good)
+{
+    if (ask->only_run)
+        return ask->only_run;
+    struct lines lines = {0};
+    lines_load(store, ask->runner.project_id, &lines);
+    for (size_t i = 0; i < lines.count; i++) {
+        struct line *line = &lines.items[i];
+        line->open =
+            labels_cover(ask->labels, line->labels) && (ask->runner.sandbox || !line->untrusted);
+    }
+    const struct line *chosen = turns_take(&lines);
+    int64_t id = chosen ? chosen->first.id : 0;
+    if (id && for_good)
+        lines_write_turns(store, &lines);
+    lines_release(&lines);
+    return id;
+}
+
+/* The run that it was given before, in an answer that did not arrive; or 0. */
+static int64_t given_run(struct store *store, const struct ask *ask)
+{
+    int64_t id = lease_find_run(store, ask->runner.project_id, ask->secret);
+    return !ask->only_run || id == ask->only_run ? id : 0;
+}
+
+static void hand_out(struct call *call, const struct ask *ask)
+{
+    store_begin(call->store);
+    int64_t runner_id = runner_write(call->store, &ask->runner), id = given_run(call->store, ask);
+    bool fresh = !id;
+    if (fresh) {
+        id = next_run(call->store, ask, true);
+        id = lease_start(call->store, id, &ask->runner, runner_id, ask->secret) ? id : 0;
+    }
+    if (id) {
+        slurm_job_note_start(call->store, call->grant.token_id);
+        live_forget(call->api->live, id);
+        reply_json(call->request, 200, job_view(call, id, ask->secret));
+    }
+    if (!call_commit(call))
+        return;
+    live_note_runner(call->api->live, runner_id);
+    if (id && fresh)
+        log_event("run %" PRId64 " started on %s", id, ask->runner.name);
+}
+
+void post_lease(struct call *call)
 {
     struct error err;
-    const char *runner = NULL;
-    if (member_text(call->body, "runner", LONGEST_NAME, &runner, &err)) {
+    struct ask ask = {0};
+    bool outdated = false;
+    if (read_ask(call, &ask, &err)) {
         reply_failure(call->request, 400, &err);
-        return;
+    } else {
+        reply_text(call->request, 204, "application/json");
+        /* Idle runners keep asking, and must not take the write lock to learn that nothing waits.
+         */
+        int64_t runner_id = runner_find(call->store, &ask.runner, &outdated);
+        if (outdated || next_run(call->store, &ask, false) || given_run(call->store, &ask))
+            hand_out(call, &ask);
+        else
+            live_note_runner(call->api->live, runner_id);
     }
-    reply_text(call->request, 204, "application/json");
-    /* Idle runners keep asking, and must not take the write lock to learn that nothing waits. */
-    if (!queue_next(call->store, call->grant.project_id))
-        return;
-    store_begin(call->store);
-    int64_t id = queue_next(call->store, call->grant.project_id);
-    if (id) {
-        char lease[CRYPTO_HEX_SIZE];
-        queue_lease(call->store, id, runner, call->embedded, lease);
-        live_forget(call->api->live, id);
-        reply_json(call->request, 200, make_job(call->store, id, lease));
-    }
-    if (call_commit(call) && id)
-        log_event("run %" PRId64 " started on %s", id, runner ? runner : "a runner");
+    free(ask.labels);
 }
 
-/* Whether the caller is the run's runner and it is still running. Makes the reply either way; that
- * is 200 also for the runner that finished it, whose last answer may have been lost. */
-static bool holds_run(struct call *call)
+/* The run's state, if the caller is its latest runner. Makes the reply either way; that is 200 also
+ * for the runner that finished it, whose last answer may have been lost, and if it is `late`, for
+ * one whose run is back in the queue. */
+static enum run_state check_lease(struct call *call, bool late)
 {
-    const char *lease = json_get_text(call->body, "lease");
-    enum run_state state = queue_leased_state(call->store, call->run_id, lease ? lease : "");
-    if (state == RUN_RUNNING || state == RUN_DONE || state == RUN_FAILED)
-        reply_json(call->request, 200, json_object());
-    else
+    const char *secret = json_get_text(call->body, "lease");
+    struct lease lease = lease_read(call->store, call->run_id, secret ? secret : "");
+    if (lease.runner_id)
+        live_note_runner(call->api->live, lease.runner_id);
+    if (lease.state == RUN_CANCELLED)
+        reply_error(call->request, 409, "run %" PRId64 " has been cancelled", call->run_id);
+    else if (lease.state == RUN_STATE_COUNT || (lease.state == RUN_QUEUED && !late))
         reply_error(call->request, 409, "this runner no longer holds run %" PRId64, call->run_id);
-    return state == RUN_RUNNING;
+    else
+        reply_json(call->request, 200, json_object());
+    return lease.state;
 }
 
-static void post_progress(struct call *call)
+void post_progress(struct call *call)
 {
-    if (holds_run(call))
+    if (check_lease(call, false) == RUN_RUNNING)
         live_update(call->api->live, call->run_id, json_get_text(call->body, "activity"),
                     json_get_figure(call->body, "fraction"), json_get_text(call->body, "log"));
 }
 
-static void post_release(struct call *call)
+void post_release(struct call *call)
 {
+    struct live *live = call->api->live;
+    bool lost = json_is_true(json_object_get(call->body, "lost")) &&
+                live_fate(live, call->run_id) != FATE_STOPPED;
+    const char *outcome = NULL;
     store_begin(call->store);
-    bool held = holds_run(call);
-    if (held) {
-        queue_return(call->store, call->run_id, false);
-        live_forget(call->api->live, call->run_id);
-    }
-    if (call_commit(call) && held)
-        log_event("run %" PRId64 " was handed back", call->run_id);
+    if (check_lease(call, true) == RUN_RUNNING)
+        outcome = recover_run(call->store, live, call->run_id, lost, NULL);
+    if (call_commit(call) && outcome)
+        log_event("run %" PRId64 " %s and %s", call->run_id,
+                  lost ? "lost its runner" : "was handed back", outcome);
 }
 
 static int read_upload(const json_t *body, struct run *run, struct buf *log, struct error *err)
@@ -125,36 +197,31 @@ static int read_upload(const json_t *body, struct run *run, struct buf *log, str
     return 0;
 }
 
-static void post_result(struct call *call)
+static void store_upload(struct call *call, const struct run *run, const char *log)
+{
+    store_begin(call->store);
+    enum run_state state = check_lease(call, true);
+    bool wanted = state == RUN_RUNNING || state == RUN_QUEUED;
+    if (wanted) {
+        lease_resume(call->store, call->run_id);
+        results_insert(call->store, call->run_id, run, log);
+        runner_count_run(call->store, call->run_id, run);
+    }
+    if (call_commit(call) && wanted) {
+        live_forget(call->api->live, call->run_id);
+        log_event("run %" PRId64 " ended: %s", call->run_id, verdict_names[run->verdict]);
+    }
+}
+
+void post_result(struct call *call)
 {
     struct run run = {0};
     struct buf log = {0};
     struct error err;
-    if (read_upload(call->body, &run, &log, &err)) {
+    if (read_upload(call->body, &run, &log, &err))
         reply_failure(call->request, 400, &err);
-    } else {
-        store_begin(call->store);
-        bool held = holds_run(call);
-        if (held)
-            results_insert(call->store, call->run_id, &run, buf_text(&log));
-        if (call_commit(call) && held) {
-            live_forget(call->api->live, call->run_id);
-            log_event("run %" PRId64 " ended: %s", call->run_id, verdict_names[run.verdict]);
-        }
-    }
+    else
+        store_upload(call, &run, buf_text(&log));
     run_release(&run);
     buf_release(&log);
-}
-
-const struct route runner_routes[] = {
-    {"POST", "/api/v1/leases", post_lease, ROLE_RUNNER, LANE_WRITE, 64 * KIB},
-    {"POST", "/api/v1/runs/#/progress", post_progress, ROLE_RUNNER, LANE_READ, 4 * MIB},
-    {"POST", "/api/v1/runs/#/result", post_result, ROLE_RUNNER, LANE_WRITE, 128 * MIB},
-    {"POST", "/api/v1/runs/#/release", post_release, ROLE_RUNNER, LANE_WRITE, 64 * KIB},
-    {0}};
-
-void runner_metrics(struct call *call, struct buf *out)
-{
-    (void)call;
-    (void)out;
 }

@@ -6,54 +6,77 @@
 #include "server/store/leases.h"
 #include "server/store/results.h"
 
-enum { MOST_LOST_RUNNERS = 3 };
+enum { SUCCESSOR_MS = 5000 };
 
-static int recover(struct store *store, struct live *live, int64_t id, bool lost, struct error *err)
+void recover_by_failing(struct store *store, struct live *live, int64_t id, const char *message)
 {
     struct buf log = {0};
     struct run failed = {0};
+    struct error cause;
     live_log(live, id, &log);
-    store_begin(store);
-    if (queue_return(store, id, lost) >= MOST_LOST_RUNNERS) {
-        error_fill(err, ERROR_SYSTEM,
-                   "its runner died or fell silent %d times; see whether the build or a benchmark "
-                   "exhausts the machine",
-                   MOST_LOST_RUNNERS);
-        run_fail(&failed, err);
-        results_insert(store, id, &failed, buf_text(&log));
-    }
-    live_forget(live, id);
-    int status = store_commit(store, err);
-    if (!status)
-        log_event("run %" PRId64 " lost its runner and %s", id,
-                  failed.error ? "has failed" : "is queued again");
+    error_fill(&cause, ERROR_SYSTEM, "%s", message);
+    run_fail(&failed, &cause);
+    results_insert(store, id, &failed, buf_text(&log));
+    lease_void(store, id);
     run_release(&failed);
     buf_release(&log);
-    return status;
+}
+
+const char *recover_run(struct store *store, struct live *live, int64_t id, bool lost,
+                        const char *how)
+{
+    if (lease_return(store, id, lost) < MOST_LOST_RUNNERS)
+        return "is queued again";
+    char *message =
+        str_format("its runner died or fell silent %d times; %s", MOST_LOST_RUNNERS,
+                   how ? how : "see whether the build or a benchmark exhausts the machine");
+    recover_by_failing(store, live, id, message);
+    free(message);
+    return "has failed";
 }
 
 int recover_embedded(struct store *store, struct live *live, bool lost, struct error *err)
 {
     size_t count = 0;
-    struct running_run *runs = queue_running(store, &count);
-    int status = store_check(store, err);
-    for (size_t i = 0; i < count && !status; i++)
+    struct running_run *runs = leases_running(store, &count);
+    for (size_t i = 0; i < count; i++)
         if (runs[i].embedded)
-            status = recover(store, live, runs[i].id, lost, err);
+            live_set_fate(live, runs[i].id, lost ? FATE_DIED : FATE_STOPPED);
     free(runs);
-    return status;
+    return store_check(store, err);
+}
+
+static bool is_overdue(struct live *live, int64_t id, int64_t lease_ms)
+{
+    return live_silence_ms(live, id) >
+           (live_fate(live, id) == FATE_UNKNOWN ? lease_ms : SUCCESSOR_MS);
+}
+
+static int recover_overdue(struct store *store, struct live *live, int64_t id, int64_t lease_ms,
+                           struct error *err)
+{
+    const char *outcome = NULL;
+    store_begin(store);
+    /* While we waited for the lock, it may have ended or gone to another runner. */
+    if (is_overdue(live, id, lease_ms) && lease_is_running(store, id))
+        outcome = recover_run(store, live, id, live_fate(live, id) != FATE_STOPPED, NULL);
+    if (store_commit(store, err))
+        return -1;
+    if (outcome)
+        log_event("run %" PRId64 " lost its runner and %s", id, outcome);
+    return 0;
 }
 
 int recover_silent(struct store *store, struct live *live, int64_t lease_ms, struct error *err)
 {
     size_t count = 0;
-    struct running_run *runs = queue_running(store, &count);
+    struct running_run *runs = leases_running(store, &count);
     int status = store_check(store, err);
     for (size_t i = 0; i < count && !status; i++)
-        if (live_silence_ms(live, runs[i].id) > lease_ms)
-            status = recover(store, live, runs[i].id, true, err);
+        if (is_overdue(live, runs[i].id, lease_ms))
+            status = recover_overdue(store, live, runs[i].id, lease_ms, err);
     if (!status)
-        live_forget_older(live, 2 * lease_ms);
+        live_forget_older(live, 2 * (lease_ms + SUCCESSOR_MS));
     free(runs);
     return status;
 }

@@ -6,9 +6,19 @@
 #include "server/queue/live.h"
 #include "server/store/store.h"
 
-/* The embedded runner's run. It is not `lost` if the whole server stopped. */
+#define MOST_LOST_RUNNERS 3
+
+/* Inside a transaction: queues an unfinished run again. If its runner was `lost`, `how` may say
+ * more than that it died. Returns what became of it, for the log: "has failed", for one. */
+const char *recover_run(struct store *store, struct live *live, int64_t id, bool lost,
+                        const char *how);
+/* Inside a transaction: fails it with `message`, and keeps its log so far. */
+void recover_by_failing(struct store *store, struct live *live, int64_t id, const char *message);
+
+/* Notes that the embedded runner has ended; it is not `lost` if the whole server stopped. Its
+ * successor gets a few seconds to hand in a result that was left on disk. */
 int recover_embedded(struct store *store, struct live *live, bool lost, struct error *err);
-/* The runs whose runner has said nothing for `lease_ms`. */
+/* The runs whose runner has said nothing for `lease_ms`, or for those few seconds. */
 int recover_silent(struct store *store, struct live *live, int64_t lease_ms, struct error *err);
 
 #endif

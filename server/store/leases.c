@@ -1,60 +1,94 @@
 #include "server/store/leases.h"
 
 #include "common/clock.h"
+#include "common/crypto.h"
 #include "server/store/sql.h"
 
-int64_t queue_next(struct store *store, int64_t project_id)
+bool lease_start(struct store *store, int64_t id, const struct runner_offer *runner,
+                 int64_t runner_id, const char *secret)
 {
+    char hash[CRYPTO_HEX_SIZE];
+    crypto_sha256(secret, strlen(secret), hash);
+    int64_t now_ms = clock_unix_ms();
+    if (!sql_run(store,
+                 "UPDATE runs SET state = 'running', runner = ?, embedded = ?, lease_sha256 = ?,"
+                 " started_ms = ? WHERE id = ? AND state = 'queued' AND NOT held"
+                 " AND (? OR NOT untrusted)",
+                 VALUES(TEXT(runner->name), INTEGER(runner->embedded), TEXT(hash), INTEGER(now_ms),
+                        ID(id), INTEGER(runner->sandbox))))
+        return false;
+    sql_run(store, "INSERT OR REPLACE INTO leases (run_id, runner_id, started_ms) VALUES (?, ?, ?)",
+            VALUES(ID(id), ID(runner_id), INTEGER(now_ms)));
+    return true;
+}
+
+int64_t lease_find_run(struct store *store, int64_t project_id, const char *secret)
+{
+    char hash[CRYPTO_HEX_SIZE];
+    crypto_sha256(secret, strlen(secret), hash);
     return sql_integer(store,
-                       "SELECT id FROM runs INDEXED BY runs_queued WHERE state = 'queued'"
-                       " AND NOT held AND (?1 IS NULL OR project_id = ?1)"
-                       " ORDER BY priority DESC, id LIMIT 1",
-                       VALUES(ID(project_id)));
+                       "SELECT id FROM runs INDEXED BY runs_leased WHERE state = 'running'"
+                       " AND lease_sha256 = ?1 AND (?2 IS NULL OR project_id = ?2)",
+                       VALUES(TEXT(hash), ID(project_id)));
 }
 
-void queue_lease(struct store *store, int64_t id, const char *runner, bool embedded,
-                 char lease[CRYPTO_HEX_SIZE])
+struct lease lease_read(struct store *store, int64_t id, const char *secret)
 {
     char hash[CRYPTO_HEX_SIZE];
-    crypto_random_hex(lease, 16);
-    crypto_sha256(lease, strlen(lease), hash);
-    sql_run(store,
-            "UPDATE runs SET state = 'running', runner = ?, embedded = ?, lease_sha256 = ?,"
-            " started_ms = ? WHERE id = ?",
-            VALUES(TEXT(runner), INTEGER(embedded), TEXT(hash), INTEGER(clock_unix_ms()), ID(id)));
-}
-
-enum run_state queue_leased_state(struct store *store, int64_t id, const char *lease)
-{
-    char hash[CRYPTO_HEX_SIZE];
-    crypto_sha256(lease, strlen(lease), hash);
-    enum run_state state = RUN_STATE_COUNT;
-    struct rows rows = sql_query(store, "SELECT state FROM runs WHERE id = ? AND lease_sha256 = ?",
+    crypto_sha256(secret, strlen(secret), hash);
+    struct lease lease = {.state = RUN_STATE_COUNT};
+    struct rows rows = sql_query(store,
+                                 "SELECT state, runner_id FROM runs LEFT JOIN leases ON run_id = id"
+                                 " WHERE id = ? AND lease_sha256 = ?",
                                  VALUES(ID(id), TEXT(hash)));
-    while (rows_next(&rows))
-        state = rows_word(&rows, run_state_names, RUN_STATE_COUNT);
-    return state;
+    while (rows_next(&rows)) {
+        lease.state = rows_word(&rows, run_state_names, RUN_STATE_COUNT);
+        lease.runner_id = rows_integer(&rows);
+    }
+    return lease;
 }
 
-int queue_return(struct store *store, int64_t id, bool lost)
+bool lease_is_running(struct store *store, int64_t id)
 {
-    return (int)sql_integer(
-        store,
-        "UPDATE runs SET state = 'queued', lost_runners = lost_runners + ?, runner = NULL,"
-        " lease_sha256 = NULL, started_ms = NULL WHERE id = ? AND state = 'running'"
-        " RETURNING lost_runners",
-        VALUES(INTEGER(lost), ID(id)));
+    return sql_integer(store, "SELECT state = 'running' FROM runs WHERE id = ?", VALUES(ID(id)));
 }
 
-struct running_run *queue_running(struct store *store, size_t *count)
+int lease_return(struct store *store, int64_t id, bool lost)
+{
+    return (int)sql_integer(store,
+                            "UPDATE runs SET state = 'queued', lost_runners = lost_runners + ?,"
+                            " runner = NULL, started_ms = NULL"
+                            " WHERE id = ? AND state IN ('queued', 'running')"
+                            " RETURNING lost_runners",
+                            VALUES(INTEGER(lost), ID(id)));
+}
+
+void lease_resume(struct store *store, int64_t id)
+{
+    sql_run(store,
+            "UPDATE runs SET state = 'running', (runner, started_ms) ="
+            " (SELECT name, l.started_ms FROM leases l LEFT JOIN runners ON runners.id = runner_id"
+            "  WHERE run_id = ?1) WHERE id = ?1 AND state = 'queued'",
+            VALUES(ID(id)));
+}
+
+void lease_void(struct store *store, int64_t id)
+{
+    sql_run(store, "UPDATE runs SET lease_sha256 = NULL WHERE id = ?", VALUES(ID(id)));
+}
+
+struct running_run *leases_running(struct store *store, size_t *count)
 {
     struct running_run *runs = NULL;
     *count = 0;
-    struct rows rows =
-        sql_query(store, "SELECT id, embedded FROM runs WHERE state = 'running'", NULL);
+    struct rows rows = sql_query(store,
+                                 "SELECT id, project_id, embedded FROM runs INDEXED BY runs_leased"
+                                 " WHERE state = 'running' ORDER BY id",
+                                 NULL);
     while (rows_next(&rows)) {
         struct running_run *run = MEM_PUSH(runs, *count);
         run->id = rows_integer(&rows);
+        run->project_id = rows_integer(&rows);
         run->embedded = rows_integer(&rows);
     }
     return runs;

@@ -1,26 +1,38 @@
-/* A queued run's way to a runner, and back if that is lost. All that writes here belongs inside a
- * transaction. */
+/* A queued run's way to a runner, and back if that is lost. A lease is known by a secret, of which
+ * only the hash is stored. All that writes here belongs inside a transaction. */
 #ifndef TARE_SERVER_STORE_LEASES_H
 #define TARE_SERVER_STORE_LEASES_H
 
-#include "server/store/queue.h"
+#include "server/store/runners.h"
 
-/* The run that should start next, of one project or (with 0) of any; or 0. */
-int64_t queue_next(struct store *store, int64_t project_id);
-/* Marks it as running, and makes the secret by which its runner will be known. */
-void queue_lease(struct store *store, int64_t id, const char *runner, bool embedded,
-                 char lease[CRYPTO_HEX_SIZE]);
-/* The run's state if `lease` is its latest, else RUN_STATE_COUNT. */
-enum run_state queue_leased_state(struct store *store, int64_t id, const char *lease);
-/* Queues a running run again. Returns how many runners it has `lost` so far. */
-int queue_return(struct store *store, int64_t id, bool lost);
+/* Marks a queued run as running. Returns false if it is not queued, is held, or is untrusted and
+ * the runner has no sandbox. */
+bool lease_start(struct store *store, int64_t id, const struct runner_offer *runner,
+                 int64_t runner_id, const char *secret);
+/* The running run that has this secret, among those of one project or (with 0) of any; or 0. */
+int64_t lease_find_run(struct store *store, int64_t project_id, const char *secret);
+
+struct lease {
+    enum run_state state; /* the run's, or RUN_STATE_COUNT if the secret is not its latest */
+    int64_t runner_id;
+};
+
+struct lease lease_read(struct store *store, int64_t id, const char *secret);
+bool lease_is_running(struct store *store, int64_t id);
+/* Queues an unfinished run again; its secret stays good for a late result until the next
+ * start. Returns how many runners it has `lost` so far. */
+int lease_return(struct store *store, int64_t id, bool lost);
+/* Undoes that, for such a result. */
+void lease_resume(struct store *store, int64_t id);
+/* Makes its secret worthless. */
+void lease_void(struct store *store, int64_t id);
 
 struct running_run {
-    int64_t id;
+    int64_t id, project_id;
     bool embedded;
 };
 
-/* Returns an array, which the caller frees. */
-struct running_run *queue_running(struct store *store, size_t *count);
+/* Returns an array, oldest run first, which the caller frees. */
+struct running_run *leases_running(struct store *store, size_t *count);
 
 #endif

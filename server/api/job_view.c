@@ -1,0 +1,51 @@
+#include "server/api/job_view.h"
+
+#include "server/api/inputs.h"
+#include "server/forges/address.h"
+#include "server/settings/settings.h"
+#include "server/store/runs.h"
+
+/* A renewal's answer is also how a runner learns that its run is cancelled. */
+enum { RENEWALS_A_LEASE = 4, LONGEST_RENEW_MS = 1000 };
+
+json_t *job_view(struct call *call, int64_t id, const char *lease)
+{
+    struct store *store = call->store;
+    struct run_record record = {0};
+    struct project project = {0};
+    if (!run_record_read(store, id, &record) || !project_find(store, record.project, &project)) {
+        run_record_release(&record);
+        return json_null();
+    }
+    json_t *job =
+        json_pack("{sI ss so so ss ss so so s[] s[] sn}", "id", (json_int_t)id, "lease", lease,
+                  "project", json_text(project.name), "repo", json_text(project.repo), "base",
+                  record.run.sides[SIDE_BASE].commit, "head", record.run.sides[SIDE_HEAD].commit,
+                  "threshold", json_figure(record.threshold), "filters",
+                  json_texts(&record.filters), "patches", "both", "config");
+    json_object_set_new(job, "files", json_array());
+    json_object_set_new(job, "untrusted", json_boolean(record.untrusted));
+    json_object_set_new(
+        job, "sandbox",
+        json_pack("{sb sb so so so}", "on", setting_flag(&project, "sandbox"), "network",
+                  setting_flag(&project, "build-network"), "time_ms",
+                  json_nonzero(setting_number(&project, "time-limit")), "memory_bytes",
+                  json_nonzero(setting_number(&project, "memory-limit")), "processes",
+                  json_nonzero(setting_number(&project, "process-limit"))));
+    char *credential = forge_credential(&project);
+    json_object_set_new(job, "credential", json_text(credential));
+    free(credential);
+    int64_t renew_ms = call->api->options->lease_ms / RENEWALS_A_LEASE;
+    json_object_set_new(job, "renew_ms",
+                        json_integer(renew_ms < LONGEST_RENEW_MS ? renew_ms : LONGEST_RENEW_MS));
+    const int64_t inputs_ids[] = {record.project_inputs_id, record.inputs_id};
+    for (size_t i = 0; i < COUNT_OF(inputs_ids); i++) {
+        struct buf json = {0};
+        if (inputs_read(store, inputs_ids[i], &json))
+            inputs_add_to_job(job, &json);
+        buf_release(&json);
+    }
+    project_release(&project);
+    run_record_release(&record);
+    return job;
+}

@@ -1,0 +1,37 @@
+/* The order in which the queued runs will start if no more arrive, and what each waits for. It is
+ * exact for one runner that can take them all. Runs that no present runner can take come last. It
+ * is worked out only as far as it is asked for. */
+#ifndef TARE_SERVER_QUEUE_FORECAST_H
+#define TARE_SERVER_QUEUE_FORECAST_H
+
+#include "server/queue/live.h"
+#include "server/server.h"
+#include "server/store/lines.h"
+#include "server/store/runners.h"
+
+/* From what is furthest from starting to what is nearest. */
+enum wait { WAIT_RUNNER, WAIT_LABELS, WAIT_SANDBOX, WAIT_TURN, WAIT_SLURM, WAIT_COUNT };
+
+struct forecast_step {
+    int64_t run_id;
+    const struct line *line; /* lasts as long as the forecast */
+    enum wait wait;
+};
+
+/* Use it within one transaction. */
+struct forecast *forecast_new(struct store *store, struct live *live,
+                              const struct server_options *options);
+void forecast_free(struct forecast *forecast);
+
+/* Fills `step` for a position, from 1. Returns false past the last. */
+bool forecast_at(struct forecast *forecast, int64_t position, struct forecast_step *step);
+/* 0 if the run is held, or not queued. */
+int64_t forecast_position(struct forecast *forecast, int64_t run_id);
+/* How many of a project's runs no present runner can take. */
+int64_t forecast_count_stuck(struct forecast *forecast, int64_t project_id);
+
+/* When a runner last spoke, in milliseconds since 1970, and whether that makes it present. */
+int64_t runner_seen_ms(struct live *live, const struct runner_entry *runner);
+bool runner_is_present(struct live *live, const struct runner_entry *runner, int64_t lease_ms);
+
+#endif

@@ -1,0 +1,12 @@
+/* Gives each machine class of each project its few jobs, for its most urgent runs. The rest wait in
+ * our queue, so Slurm's stays short and no project fills it. */
+#ifndef TARE_SERVER_SLURM_SUPPLY_H
+#define TARE_SERVER_SLURM_SUPPLY_H
+
+#include "server/chores.h"
+
+/* Returns 1 if it has withdrawn a job to make room for a more urgent run; once Slurm has cancelled
+ * that, call it again. Else 0, or -1 with `err`. */
+int supply_jobs(const struct chore *chore, struct error *err);
+
+#endif
