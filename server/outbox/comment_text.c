@@ -40,11 +40,11 @@ static enum comment_news news_of(const struct run *run)
     return changed ? COMMENT_CHANGE : COMMENT_NO_CHANGE;
 }
 
-static void put_report(struct buf *out, const struct errand *errand, const struct ruling *ruling,
+static void put_report(struct buf *out, const struct posting *posting, const struct ruling *ruling,
                        const char *title, size_t most_bytes)
 {
     struct buf lead = {0};
-    char *url = errand_run_url(errand, ruling->record.run.id);
+    char *url = posting_run_url(posting, ruling->record.run.id);
     if (ruling->remark) {
         buf_puts(&lead, "> ");
         inert_markdown(&lead, ruling->remark, REMARK_BYTES);
@@ -55,11 +55,11 @@ static void put_report(struct buf *out, const struct errand *errand, const struc
     buf_release(&lead);
 }
 
-static void put_waiting(struct buf *out, const struct errand *errand, const struct ruling *ruling,
+static void put_waiting(struct buf *out, const struct posting *posting, const struct ruling *ruling,
                         const char *labels)
 {
     const struct run *run = &ruling->record.run;
-    char *url = errand_run_url(errand, run->id);
+    char *url = posting_run_url(posting, run->id);
     buf_puts(out, "### ");
     if (labels) {
         inert_markdown(out, labels, REMARK_BYTES);
@@ -74,34 +74,34 @@ static void put_waiting(struct buf *out, const struct errand *errand, const stru
     free(url);
 }
 
-static void put_section(struct buf *out, const struct errand *errand, const struct section *section,
-                        size_t most_bytes)
+static void put_section(struct buf *out, const struct posting *posting,
+                        const struct section *section, size_t most_bytes)
 {
     const char *labels = section->ruling.record.labels;
     size_t start = out->size;
     labels = labels && *labels ? labels : NULL;
     if (has_verdict(&section->ruling.record.run)) {
-        put_report(out, errand, &section->ruling, labels, most_bytes);
+        put_report(out, posting, &section->ruling, labels, most_bytes);
         return;
     }
-    put_waiting(out, errand, &section->ruling, labels);
+    put_waiting(out, posting, &section->ruling, labels);
     buf_putc(out, '\n');
     if (section->earlier.record.run.id && out->size - start < most_bytes)
-        put_report(out, errand, &section->earlier, "Earlier", most_bytes - (out->size - start));
+        put_report(out, posting, &section->earlier, "Earlier", most_bytes - (out->size - start));
 }
 
-enum comment_news comment_text(struct buf *out, const struct errand *errand)
+enum comment_news comment_text(struct buf *out, const struct posting *posting)
 {
     size_t count = 0;
     struct standing *standings =
-        standings_of_request(errand->store, errand->project.id, errand->message.number, &count);
+        standings_of_request(posting->store, posting->project.id, posting->message.number, &count);
     struct section *sections = mem_new(count + 1, sizeof *sections);
     enum comment_news news = COMMENT_NO_RUN;
     for (size_t i = 0; i < count; i++) {
         struct ruling *ruling = &sections[i].ruling;
-        ruling_init(ruling, errand->store, &errand->project, standings[i].run_id);
+        ruling_init(ruling, posting->store, &posting->project, standings[i].run_id);
         if (!has_verdict(&ruling->record.run) && standings[i].earlier_id)
-            ruling_init(&sections[i].earlier, errand->store, &errand->project,
+            ruling_init(&sections[i].earlier, posting->store, &posting->project,
                         standings[i].earlier_id);
         enum comment_news own =
             ruling->outcome == OUTCOME_FAILURE ? COMMENT_CHANGE : news_of(&ruling->record.run);
@@ -110,7 +110,7 @@ enum comment_news comment_text(struct buf *out, const struct errand *errand)
     qsort(sections, count, sizeof *sections, worst_first);
     for (size_t i = 0; i < count; i++) {
         buf_puts(out, i ? "\n" : "");
-        put_section(out, errand, &sections[i], COMMENT_BYTES / count);
+        put_section(out, posting, &sections[i], COMMENT_BYTES / count);
         ruling_release(&sections[i].ruling);
         ruling_release(&sections[i].earlier);
     }

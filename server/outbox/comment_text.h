@@ -2,7 +2,7 @@
 #ifndef TARE_SERVER_OUTBOX_COMMENT_TEXT_H
 #define TARE_SERVER_OUTBOX_COMMENT_TEXT_H
 
-#include "server/outbox/errand.h"
+#include "server/outbox/posting.h"
 
 enum comment_news {
     COMMENT_NO_RUN,
@@ -12,6 +12,6 @@ enum comment_news {
 };
 
 /* Appends a report for each machine class, the worst first, within what every forge takes. */
-enum comment_news comment_text(struct buf *out, const struct errand *errand);
+enum comment_news comment_text(struct buf *out, const struct posting *posting);
 
 #endif

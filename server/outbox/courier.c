@@ -4,7 +4,7 @@
 #include "common/interrupt.h"
 #include "common/log.h"
 #include "common/text.h"
-#include "server/outbox/errand.h"
+#include "server/outbox/posting.h"
 
 enum { ROUND_MESSAGES = 10, NAP_MS = 50, SECOND_MS = 1000, MINUTE_MS = 60 * SECOND_MS };
 
@@ -27,7 +27,7 @@ static const struct remedy {
     [TROUBLE_UNCONFIRMED] = {HEALTH_FAILING, 0, 0, 1},
 };
 
-static errand_sender *const senders[MESSAGE_KIND_COUNT] = {
+static posting_sender *const senders[MESSAGE_KIND_COUNT] = {
     [MESSAGE_STATUS] = status_send,
     [MESSAGE_COMMENT] = comment_send,
     [MESSAGE_REGRESSION] = notice_send,
@@ -75,30 +75,30 @@ static void mark_well(struct channel *channel)
     set_error(&channel->error, NULL);
 }
 
-static void note_success(struct errand *errand)
+static void note_success(struct posting *posting)
 {
-    struct message *message = &errand->message;
+    struct message *message = &posting->message;
     message->due_ms = -1;
     message->attempts = 0;
     message->health = HEALTH_OK;
     message->in_doubt = false;
     set_error(&message->error, NULL);
-    if (!*errand->sha256)
+    if (!*posting->sha256)
         return;
-    memcpy(message->sent_sha256, errand->sha256, sizeof message->sent_sha256);
-    errand->channel.delivered_ms = clock_unix_ms();
-    mark_well(&errand->channel);
+    memcpy(message->sent_sha256, posting->sha256, sizeof message->sent_sha256);
+    posting->channel.delivered_ms = clock_unix_ms();
+    mark_well(&posting->channel);
 }
 
-static void note_failure(struct errand *errand)
+static void note_failure(struct posting *posting)
 {
-    const struct exchange *exchange = &errand->exchange;
+    const struct exchange *exchange = &posting->exchange;
     const struct remedy *remedy = &remedies[exchange->trouble];
-    struct channel *channel = &errand->channel;
-    struct message *message = &errand->message;
+    struct channel *channel = &posting->channel;
+    struct message *message = &posting->message;
     const char *why = exchange->error.message;
     if (!text_equal(why, remedy->attempts ? message->error : channel->error))
-        log_event("%s: %s", errand->project.name, why);
+        log_event("%s: %s", posting->project.name, why);
     /* A 500 may be about the whole forge or this message; only its first counts against the forge.
      */
     if (!remedy->attempts || (exchange->trouble == TROUBLE_BROKEN && !message->attempts)) {
@@ -120,65 +120,65 @@ static void note_failure(struct errand *errand)
                           : -1;
 }
 
-static int settle(struct errand *errand, bool delivered, struct error *err)
+static int settle(struct posting *posting, bool delivered, struct error *err)
 {
-    const struct exchange *exchange = &errand->exchange;
-    struct channel *channel = &errand->channel;
+    const struct exchange *exchange = &posting->exchange;
+    struct channel *channel = &posting->channel;
     int64_t now_ms = clock_unix_ms(), exhausted_ms = exchange->exhausted_until_ms;
     if (delivered)
-        note_success(errand);
+        note_success(posting);
     else if (interrupt_signal() && exchange->trouble == TROUBLE_AWAY)
-        errand->message.due_ms = exchange->unanswered ? errand->message.due_ms : 0;
+        posting->message.due_ms = exchange->unanswered ? posting->message.due_ms : 0;
     else
-        note_failure(errand);
-    store_begin(errand->store);
-    message_update(errand->store, &errand->message);
-    channel_update(errand->store, channel);
+        note_failure(posting);
+    store_begin(posting->store);
+    message_update(posting->store, &posting->message);
+    channel_update(posting->store, channel);
     if (!delivered && exchange->trouble == TROUBLE_LIMITED) {
-        channel_limit(errand->store, channel, channel->paused_ms, channel->error);
+        channel_limit(posting->store, channel, channel->paused_ms, channel->error);
     } else if (exhausted_ms > now_ms) {
         channel->paused_ms =
             exhausted_ms < now_ms + LONGEST_ASKED_MS ? exhausted_ms : now_ms + LONGEST_ASKED_MS;
-        channel_limit(errand->store, channel, channel->paused_ms,
+        channel_limit(posting->store, channel, channel->paused_ms,
                       "The token has no calls left; messages wait until it has");
     }
-    outbox_prune(errand->store, now_ms - KEPT_MS);
-    return store_commit(errand->store, err);
+    outbox_prune(posting->store, now_ms - KEPT_MS);
+    return store_commit(posting->store, err);
 }
 
-static int send_message(struct errand *errand)
+static int send_message(struct posting *posting)
 {
     struct error cause;
-    if (errand->to.kind == CHANNEL_FORGE && forge_address_check(&errand->to.forge, &cause))
-        return exchange_fail(&errand->exchange, TROUBLE_SETTINGS, "Nothing can be posted: %s",
+    if (posting->to.kind == CHANNEL_FORGE && forge_address_check(&posting->to.forge, &cause))
+        return exchange_fail(&posting->exchange, TROUBLE_SETTINGS, "Nothing can be posted: %s",
                              cause.message);
-    *errand->sha256 = '\0';
-    errand->exchange.status = 0;
-    errand->exchange.wait_ms = 0;
-    return senders[errand->message.kind](errand);
+    *posting->sha256 = '\0';
+    posting->exchange.status = 0;
+    posting->exchange.wait_ms = 0;
+    return senders[posting->message.kind](posting);
 }
 
-static int follow_settings(struct errand *errand, struct error *err)
+static int follow_settings(struct posting *posting, struct error *err)
 {
-    const struct destination *to = &errand->to;
-    if (store_check(errand->store, err))
+    const struct destination *to = &posting->to;
+    if (store_check(posting->store, err))
         return -1;
-    if (to->secret && text_equal(errand->channel.address, to->address))
+    if (to->secret && text_equal(posting->channel.address, to->address))
         return 0;
-    store_begin(errand->store);
+    store_begin(posting->store);
     if (to->secret)
-        channel_readdress(errand->store, &errand->channel, to->address, to->allowance);
+        channel_readdress(posting->store, &posting->channel, to->address, to->allowance);
     else
-        channel_discard(errand->store, &errand->channel);
-    return store_commit(errand->store, err);
+        channel_discard(posting->store, &posting->channel);
+    return store_commit(posting->store, err);
 }
 
 /* A message that a new setting has made due must not be sent by the old one. */
-static bool settings_hold(const struct errand *errand)
+static bool settings_hold(const struct posting *posting)
 {
-    const struct project *then = &errand->project;
+    const struct project *then = &posting->project;
     struct project now = {0};
-    bool same = project_read(errand->store, then->id, &now) &&
+    bool same = project_read(posting->store, then->id, &now) &&
                 now.setting_keys.count == then->setting_keys.count;
     for (size_t i = 0; same && i < now.setting_keys.count; i++)
         same = text_equal(project_setting(then, now.setting_keys.items[i]),
@@ -187,45 +187,45 @@ static bool settings_hold(const struct errand *errand)
     return same;
 }
 
-static int send_due(const struct round *round, struct errand *errand, struct error *err)
+static int send_due(const struct round *round, struct posting *posting, struct error *err)
 {
-    int status = follow_settings(errand, err);
-    for (int sent = 0; !status && errand->to.secret && sent < ROUND_MESSAGES; sent++) {
+    int status = follow_settings(posting, err);
+    for (int sent = 0; !status && posting->to.secret && sent < ROUND_MESSAGES; sent++) {
         /* Before the words are chosen, so that they are fresh. */
-        exchange_keep_pace(&errand->exchange);
+        exchange_keep_pace(&posting->exchange);
         bool due = !is_stopping(round) &&
-                   message_next(errand->store, &errand->channel, &errand->message) &&
-                   settings_hold(errand);
+                   message_next(posting->store, &posting->channel, &posting->message) &&
+                   settings_hold(posting);
         if (due)
-            status = settle(errand, send_message(errand) == 0, err);
-        message_release(&errand->message);
+            status = settle(posting, send_message(posting) == 0, err);
+        message_release(&posting->message);
         if (!due)
             break;
     }
     /* The next courier with this token does not know when we last wrote. */
-    exchange_keep_pace(&errand->exchange);
-    return status ? -1 : store_check(errand->store, err);
+    exchange_keep_pace(&posting->exchange);
+    return status ? -1 : store_check(posting->store, err);
 }
 
 int courier_run(const struct round *round, struct error *err)
 {
-    struct errand errand = {.store = store_new(round->options->data_dir, false, err),
-                            .public_url = round->options->public_url};
-    if (!errand.store)
+    struct posting posting = {.store = store_new(round->options->data_dir, false, err),
+                              .public_url = round->options->public_url};
+    if (!posting.store)
         return -1;
     int status = 0;
-    if (project_read(errand.store, round->project_id, &errand.project)) {
-        destination_init(&errand.to, errand.store, &errand.project, round->kind);
-        channel_read(errand.store, round->project_id, round->kind, &errand.channel);
-        errand.exchange = (struct exchange){
-            .http = http_client_new(), .to = &errand.to, .project = errand.project.name};
-        status = send_due(round, &errand, err);
-        http_client_free(errand.exchange.http);
-        channel_release(&errand.channel);
-        destination_release(&errand.to);
+    if (project_read(posting.store, round->project_id, &posting.project)) {
+        destination_init(&posting.to, posting.store, &posting.project, round->kind);
+        channel_read(posting.store, round->project_id, round->kind, &posting.channel);
+        posting.exchange = (struct exchange){
+            .http = http_client_new(), .to = &posting.to, .project = posting.project.name};
+        status = send_due(round, &posting, err);
+        http_client_free(posting.exchange.http);
+        channel_release(&posting.channel);
+        destination_release(&posting.to);
     }
-    status = status ? -1 : store_check(errand.store, err);
-    project_release(&errand.project);
-    store_free(errand.store);
+    status = status ? -1 : store_check(posting.store, err);
+    project_release(&posting.project);
+    store_free(posting.store);
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef TARE_SERVER_OUTBOX_DIALECT_H
 #define TARE_SERVER_OUTBOX_DIALECT_H
 
-#include "server/outbox/errand.h"
+#include "server/outbox/posting.h"
 #include "server/outbox/ruling.h"
 #include "server/store/standing.h"
 
@@ -14,7 +14,7 @@ struct status {
 
 struct dialect {
     /* Leaves the forge showing `status`, and posts nothing that it already has. */
-    int (*set_status)(struct errand *errand, const struct status *status);
+    int (*set_status)(struct posting *posting, const struct status *status);
     /* A request's comments are at REPOSITORY/requests/NUMBER/comments. */
     const char *requests, *comments;
     bool edits_under_request; /* else one is at REPOSITORY/requests/comments/ID */
@@ -23,9 +23,9 @@ struct dialect {
 
 extern const struct dialect github_dialect, gitlab_dialect;
 
-static inline const struct dialect *dialect_of(const struct errand *errand)
+static inline const struct dialect *dialect_of(const struct posting *posting)
 {
-    return errand->to.forge.kind == FORGE_GITLAB ? &gitlab_dialect : &github_dialect;
+    return posting->to.forge.kind == FORGE_GITLAB ? &gitlab_dialect : &github_dialect;
 }
 
 #endif

@@ -30,22 +30,23 @@ static bool look_at(const json_t *item, void *context)
     return false;
 }
 
-static int set_status(struct errand *errand, const struct status *status)
+static int set_status(struct posting *posting, const struct status *status)
 {
-    const char *repository = errand->to.forge.repo_api_url;
+    const char *repository = posting->to.forge.repo_api_url;
     struct search search = {.wanted = status};
     char *list_url =
         str_format("%s/commits/%s/statuses?per_page=100&limit=50", repository, status->commit);
     char *url = str_format("%s/statuses/%s", repository, status->commit);
-    int result =
-        errand->message.in_doubt ? exchange_list(&errand->exchange, list_url, look_at, &search) : 0;
+    int result = posting->message.in_doubt
+                     ? exchange_list(&posting->exchange, list_url, look_at, &search)
+                     : 0;
     if (!result && !search.shown)
-        result = errand_write(errand, "POST", url,
-                              json_pack("{ss so so so}", "state", states[status->outcome],
-                                        "context", json_text(status->name), "description",
-                                        json_text(status->description), "target_url",
-                                        json_text(status->url)),
-                              NULL);
+        result = posting_write(posting, "POST", url,
+                               json_pack("{ss so so so}", "state", states[status->outcome],
+                                         "context", json_text(status->name), "description",
+                                         json_text(status->description), "target_url",
+                                         json_text(status->url)),
+                               NULL);
     free(list_url);
     free(url);
     return result;

@@ -74,25 +74,26 @@ static bool take_status(const json_t *item, void *context)
 }
 
 /* A list that the token may not read counts as empty: the post will tell whether that matters. */
-static int list(struct errand *errand, const char *url, item_visitor *visit, struct survey *survey)
+static int list(struct posting *posting, const char *url, item_visitor *visit,
+                struct survey *survey)
 {
-    int status = exchange_list(&errand->exchange, url, visit, survey);
-    return status && errand->exchange.trouble != TROUBLE_DENIED ? -1 : 0;
+    int status = exchange_list(&posting->exchange, url, visit, survey);
+    return status && posting->exchange.trouble != TROUBLE_DENIED ? -1 : 0;
 }
 
-static int survey_init(struct survey *survey, struct errand *errand, const char *project_url,
+static int survey_init(struct survey *survey, struct posting *posting, const char *project_url,
                        const struct status *wanted)
 {
     struct buf url = {0};
     *survey = (struct survey){.project_url = project_url, .wanted = wanted};
     buf_printf(&url, "%s/pipelines?sha=%s", project_url, wanted->commit);
-    int status = list(errand, url.data, take_pipeline, survey);
+    int status = list(posting, url.data, take_pipeline, survey);
     buf_truncate(&url, 0);
     buf_printf(&url, "%s/repository/commits/%s/statuses?per_page=100&name=", project_url,
                wanted->commit);
     url_append_encoded(&url, wanted->name, "");
     if (!status)
-        status = list(errand, url.data, take_status, survey);
+        status = list(posting, url.data, take_status, survey);
     buf_release(&url);
     return status;
 }
@@ -104,7 +105,7 @@ static void survey_release(struct survey *survey)
     free(survey->jobs);
 }
 
-static int post(struct errand *errand, const struct survey *survey, const struct job *job,
+static int post(struct posting *posting, const struct survey *survey, const struct job *job,
                 const char *state)
 {
     const struct status *wanted = survey->wanted;
@@ -117,19 +118,19 @@ static int post(struct errand *errand, const struct survey *survey, const struct
     if (job->pipeline_id)
         json_object_set_new(body, "pipeline_id", json_integer(job->pipeline_id));
     char *url = str_format("%s/statuses/%s", survey->project_url, wanted->commit);
-    int status = errand_write(errand, "POST", url, body, NULL);
+    int status = posting_write(posting, "POST", url, body, NULL);
     free(url);
     return status;
 }
 
 /* An unfinished job takes new words only with a new state, and running is the last one it has. */
-static int update(struct errand *errand, const struct survey *survey, const struct job *job)
+static int update(struct posting *posting, const struct survey *survey, const struct job *job)
 {
-    const struct exchange *exchange = &errand->exchange;
+    const struct exchange *exchange = &posting->exchange;
     bool pending = survey->wanted->outcome == OUTCOME_PENDING;
     if (job->as_wanted)
         return 0;
-    int status = post(errand, survey, job,
+    int status = post(posting, survey, job,
                       pending && job->unfinished ? "running" : states[survey->wanted->outcome]);
     bool already = status && pending && exchange->status == 400 &&
                    strstr(exchange->error.message, "Cannot transition");
@@ -137,26 +138,26 @@ static int update(struct errand *errand, const struct survey *survey, const stru
 }
 
 /* `ref` is for a commit that has no pipeline yet. */
-static int update_all(struct errand *errand, struct survey *survey, const char *ref)
+static int update_all(struct posting *posting, struct survey *survey, const char *ref)
 {
     if (!survey->count)
         job_in(survey, 0, ref);
-    int status = update(errand, survey, &survey->jobs[0]);
+    int status = update(posting, survey, &survey->jobs[0]);
     for (size_t i = 1; !status && i < survey->count; i++)
         if (survey->jobs[i].unfinished && survey->wanted->outcome != OUTCOME_PENDING)
-            status = update(errand, survey, &survey->jobs[i]);
+            status = update(posting, survey, &survey->jobs[i]);
     return status;
 }
 
-static int set_on_fork(struct errand *errand, const struct status *wanted)
+static int set_on_fork(struct posting *posting, const struct status *wanted)
 {
     struct survey survey;
     struct buf url = {0};
-    buf_printf(&url, "%s/projects/", errand->to.forge.api_url);
+    buf_printf(&url, "%s/projects/", posting->to.forge.api_url);
     url_append_encoded(&url, wanted->source->fork, "");
-    int status = survey_init(&survey, errand, url.data, wanted);
+    int status = survey_init(&survey, posting, url.data, wanted);
     if (!status)
-        status = update_all(errand, &survey, wanted->source->branch);
+        status = update_all(posting, &survey, wanted->source->branch);
     survey_release(&survey);
     buf_release(&url);
     return status;
@@ -164,19 +165,19 @@ static int set_on_fork(struct errand *errand, const struct status *wanted)
 
 /* A fork's request shows the fork's pipeline, unless the project has one for its commit; so both
  * get the status. If the token may not write to the fork, the project gets a pipeline for it. */
-static int set_status(struct errand *errand, const struct status *wanted)
+static int set_status(struct posting *posting, const struct status *wanted)
 {
     const struct standing *source = wanted->source;
-    bool on_fork = source->fork && set_on_fork(errand, wanted) == 0;
-    if (source->fork && !on_fork && errand->exchange.trouble != TROUBLE_DENIED)
+    bool on_fork = source->fork && set_on_fork(posting, wanted) == 0;
+    if (source->fork && !on_fork && posting->exchange.trouble != TROUBLE_DENIED)
         return -1;
     struct survey survey;
     char *ref = source->from_fork
                     ? str_format("refs/merge-requests/%" PRId64 "/head", source->request)
                     : str_copy(source->branch);
-    int status = survey_init(&survey, errand, errand->to.forge.repo_api_url, wanted);
+    int status = survey_init(&survey, posting, posting->to.forge.repo_api_url, wanted);
     if (!status && (survey.count || !on_fork))
-        status = update_all(errand, &survey, ref);
+        status = update_all(posting, &survey, ref);
     free(ref);
     survey_release(&survey);
     return status;

@@ -34,12 +34,12 @@ static json_t *loss_view(const char *name, const char *unit, double change,
 }
 
 /* Takes over `url` and the values. */
-static json_t *notice_new(const struct errand *errand, const char *event, const char *title,
+static json_t *notice_new(const struct posting *posting, const char *event, const char *title,
                           char *url, json_t *base, json_t *head)
 {
     json_t *notice = json_pack("{ss so so so so so so s[]}", "event", event, "project",
-                               json_text(errand->project.name), "branch",
-                               json_text(errand->project.branch), "title", json_text(title), "url",
+                               json_text(posting->project.name), "branch",
+                               json_text(posting->project.branch), "title", json_text(title), "url",
                                json_text(url), "base", base, "head", head, "results");
     free(url);
     return notice;
@@ -53,16 +53,16 @@ static int by_loss(const void *left, const void *right)
     return (left_loss < right_loss) - (left_loss > right_loss);
 }
 
-static json_t *tell_regression(const struct errand *errand, struct run_record *record)
+static json_t *tell_regression(const struct posting *posting, struct run_record *record)
 {
     struct run *run = &record->run;
     const struct run_side *base = &run->sides[SIDE_BASE], *head = &run->sides[SIDE_HEAD];
     struct buf title = {0};
-    results_read(errand->store, run, false);
+    results_read(posting->store, run, false);
     report_headline(&title, run);
-    json_t *notice = notice_new(errand, "regression", title.data, errand_run_url(errand, run->id),
-                                commit_view(base->commit, base->subject),
-                                commit_view(head->commit, head->subject));
+    json_t *notice = notice_new(
+        posting, "regression", title.data, posting_run_url(posting, run->id),
+        commit_view(base->commit, base->subject), commit_view(head->commit, head->subject));
     json_int_t losses = 0;
     if (run->result_count)
         qsort(run->results, run->result_count, sizeof *run->results, by_loss);
@@ -80,7 +80,8 @@ static json_t *tell_regression(const struct errand *errand, struct run_record *r
     return notice;
 }
 
-static json_t *tell_alert(const struct errand *errand, const struct alert *alert, const char *kind)
+static json_t *tell_alert(const struct posting *posting, const struct alert *alert,
+                          const char *kind)
 {
     char *event = str_format("alert.%s", kind), *what = alert_title(alert);
     char *title = str_format("%s: %s",
@@ -88,8 +89,8 @@ static json_t *tell_alert(const struct errand *errand, const struct alert *alert
                              : text_equal(kind, "culprit") ? "Culprit found"
                                                            : "Alert",
                              what);
-    json_t *notice = notice_new(errand, event, title,
-                                str_format("%s/alerts/%" PRId64, errand->public_url, alert->id),
+    json_t *notice = notice_new(posting, event, title,
+                                str_format("%s/alerts/%" PRId64, posting->public_url, alert->id),
                                 commit_view(alert->from.hash, alert->from.subject),
                                 commit_view(alert->to.hash, alert->to.subject));
     for (size_t i = 0; i < alert->result_count; i++) {
@@ -107,22 +108,22 @@ static json_t *tell_alert(const struct errand *errand, const struct alert *alert
     return notice;
 }
 
-json_t *notice_compose(const struct errand *errand)
+json_t *notice_compose(const struct posting *posting)
 {
-    const struct message *message = &errand->message;
+    const struct message *message = &posting->message;
     json_t *notice = NULL;
     if (message->kind == MESSAGE_REGRESSION) {
         struct run_record record = {0};
-        if (run_record_read(errand->store, message->run_id, &record))
-            notice = tell_regression(errand, &record);
+        if (run_record_read(posting->store, message->run_id, &record))
+            notice = tell_regression(posting, &record);
         run_record_release(&record);
         return notice;
     }
     struct alert alert = {0};
     struct buf kind = {0};
-    int64_t id = message_alert(errand->store, message, &kind);
-    if (alert_read_worst(errand->store, id, RESULTS_TOLD, &alert))
-        notice = tell_alert(errand, &alert, buf_text(&kind));
+    int64_t id = message_alert(posting->store, message, &kind);
+    if (alert_read_worst(posting->store, id, RESULTS_TOLD, &alert))
+        notice = tell_alert(posting, &alert, buf_text(&kind));
     alert_release(&alert);
     buf_release(&kind);
     return notice;

@@ -2,11 +2,11 @@
 #ifndef TARE_SERVER_OUTBOX_NOTICE_TEXT_H
 #define TARE_SERVER_OUTBOX_NOTICE_TEXT_H
 
-#include "server/outbox/errand.h"
+#include "server/outbox/posting.h"
 
 /* The message as docs/forges.md describes it, but for its id: a new object, or NULL if there is
  * nothing to tell any more. */
-json_t *notice_compose(const struct errand *errand);
+json_t *notice_compose(const struct posting *posting);
 /* The same news for Slack, as a new object. */
 json_t *notice_for_slack(const json_t *notice);
 

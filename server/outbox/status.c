@@ -40,18 +40,18 @@ static char *name_status(const struct project *project, const char *labels)
                       *labels ? "/" : "", labels);
 }
 
-static int post(struct errand *errand, const struct ruling *ruling, const struct standing *source)
+static int post(struct posting *posting, const struct ruling *ruling, const struct standing *source)
 {
-    char *name = name_status(&errand->project, errand->message.labels);
-    char *description = describe(ruling), *url = errand_run_url(errand, source->run_id);
+    char *name = name_status(&posting->project, posting->message.labels);
+    char *description = describe(ruling), *url = posting_run_url(posting, source->run_id);
     /* On GitLab a request may have a pipeline that was not there for the push. */
-    bool by_request = errand->to.forge.kind == FORGE_GITLAB && source->request;
+    bool by_request = posting->to.forge.kind == FORGE_GITLAB && source->request;
     char *words =
         str_format("%d\n%s\n%s\n%s\n%d", (int)ruling->outcome, name, description, url, by_request);
-    struct status status = {errand->message.commit, name,  description, url,
-                            ruling->outcome,        source};
+    struct status status = {posting->message.commit, name,  description, url,
+                            ruling->outcome,         source};
     int result =
-        errand_is_news(errand, words) ? dialect_of(errand)->set_status(errand, &status) : 0;
+        posting_is_news(posting, words) ? dialect_of(posting)->set_status(posting, &status) : 0;
     free(name);
     free(description);
     free(url);
@@ -60,20 +60,20 @@ static int post(struct errand *errand, const struct ruling *ruling, const struct
 }
 
 /* A status belongs to a commit, so where several requests end in it, the worst of them counts. */
-int status_send(struct errand *errand)
+int status_send(struct posting *posting)
 {
-    const struct message *message = &errand->message;
-    if (!setting_flag(&errand->project, "status"))
+    const struct message *message = &posting->message;
+    if (!setting_flag(&posting->project, "status"))
         return 0;
     size_t count = 0;
-    store_begin_read(errand->store);
-    struct standing *standings = standings_of_commit(errand->store, errand->project.id,
+    store_begin_read(posting->store);
+    struct standing *standings = standings_of_commit(posting->store, posting->project.id,
                                                      message->commit, message->labels, &count);
     const struct standing *source = NULL;
     struct ruling worst = {0};
     for (size_t i = 0; i < count; i++) {
         struct ruling ruling;
-        ruling_init(&ruling, errand->store, &errand->project, standings[i].run_id);
+        ruling_init(&ruling, posting->store, &posting->project, standings[i].run_id);
         bool worse = !source || ruling.outcome < worst.outcome;
         ruling_release(worse ? &worst : &ruling);
         if (worse) {
@@ -81,9 +81,9 @@ int status_send(struct errand *errand)
             source = &standings[i];
         }
     }
-    int status = errand_end_reading(errand);
+    int status = posting_end_reading(posting);
     if (!status && source)
-        status = post(errand, &worst, source);
+        status = post(posting, &worst, source);
     ruling_release(&worst);
     standings_free(standings, count);
     return status;

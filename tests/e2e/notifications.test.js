@@ -58,17 +58,19 @@ test("notifications", async (t) => {
 
   await t.test("what was refused is sent again, and what may have arrived is not", async () => {
     hook.calls = [];
-    hook.fail(/./, { status: 503, body: "" });
+    const mend = hook.fail(/./, { status: 503, body: "" }, Infinity);
     hook.fail(/./, "lose");
     await land(slower());
     await scene.channel("webhook", "unreachable");
+    mend();
     assert.match((await scene.channel("webhook", "failing")).error, /may have arrived/);
     await scene.drained();
     assert.equal((await scene.channel("webhook", "failing")).dropped, 1);
-    assert.equal(regressions().length, 2);
+    const arrived = () => regressions().filter(({ status }) => status === 200);
+    assert.equal(arrived().length, 1);
     await scene.retry();
     await scene.drained();
-    assert.equal(regressions().length, 3);
+    assert.equal(arrived().length, 2);
     assert.equal(new Set(regressions().map(({ text }) => text)).size, 1);
   });
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { same, slower, startScene } from "./support/forges/scene.js";
 import { StandIn } from "./support/forges/stand-in.js";
-import { FORGES } from "./support/payloads.js";
+import { FORGES, pushEvent, send } from "./support/payloads.js";
 import { startServer } from "./support/server.js";
 import { until, Workspace } from "./support/workspace.js";
 
@@ -98,10 +98,12 @@ test("the outbox", async (t) => {
     const labels = `project="${scene.name}",channel="forge"`;
     const { text } = await server.get("/metrics");
     assert.ok(text.includes(`tare_outbox_state{${labels},state="unauthorized"} 1\n`));
-    scene.forge.fail(ANY, { status: 401, body: { message: `no such token: ${revoked}` } });
+    const echo = { status: 401, body: { message: `no such token: ${revoked}` } };
+    const mend = scene.forge.fail(ANY, echo, Infinity);
     await scene.retry();
     await until("the echo", async () => /\(401\)/.test((await scene.outbox()).channels[0].error));
     assert.ok(!server.process.output.stderr.includes(revoked));
+    mend();
     await scene.setSecret("forge-token", scene.forge.token);
     assert.equal((await scene.status(head)).state, "pending");
     assert.equal((await scene.channel("forge", "ok")).error, null);
@@ -118,19 +120,35 @@ test("the outbox", async (t) => {
     const [{ kind, request: number }] = (await scene.outbox()).stuck;
     assert.deepEqual([kind, number], ["comment", request.number]);
     mend();
-    await scene.retry();
+    await scene.drained({ hurry: true });
     assert.match(await scene.comment(request), /Regression/);
     assert.deepEqual((await scene.outbox()).stuck, []);
+  });
+
+  await t.test("a request does not wait behind a long push", async (t) => {
+    const scene = await startScene(t, server, "gitea");
+    const mend = scene.forge.fail(ANY, { status: 503, body: "" }, Infinity);
+    const after = Array.from({ length: 5 }, () => scene.commit("master")).at(-1);
+    await send(scene.project, pushEvent("gitea", { branch: "master", before: scene.repo.first, after }));
+    const { head } = await scene.open();
+    const tried = scene.forge.calls.length;
+    mend();
+    await scene.drained({ hurry: true });
+    const order = scene.forge.statuses.map(({ sha }) => sha);
+    assert.equal(order.length, 6);
+    assert.ok(order.indexOf(head) <= tried + 1);
   });
 
   await t.test("a redirect is followed within the forge only", async (t) => {
     const scene = await startScene(t, server, "gitea");
     const elsewhere = await new StandIn().start(t);
-    scene.forge.fail(STATUS, { status: 307, headers: { Location: `${elsewhere.url}/x` } });
+    const away = { status: 307, headers: { Location: `${elsewhere.url}/x` } };
+    const mend = scene.forge.fail(STATUS, away, Infinity);
     scene.forge.rename("owner/renamed");
     const { head } = await scene.open();
     assert.match((await scene.channel("forge", "failing")).error, /redirect \(307\)/);
-    await scene.retry();
+    mend();
+    await scene.drained({ hurry: true });
     assert.equal((await scene.status(head)).state, "pending");
     assert.deepEqual(elsewhere.calls, []);
   });
@@ -158,11 +176,15 @@ test("waiting", { concurrency: true }, async (t) => {
       assert.deepEqual(scene.states(head), ["pending"]);
       assert.ok(gaps(forge)[0] >= 1990, String(gaps(forge)));
     }),
-    waits("a limit that names no time takes a minute", "github", async (scene, forge) => {
+    waits("a limit with no time takes a minute, for all who share the token", "github", async (scene, forge) => {
       forge.fail(ANY, { status: 403, body: { message: "You exceeded a secondary rate limit" } });
       await scene.open();
       const { retry_ms } = await scene.channel("forge", "limited");
       assert.ok(retry_ms >= forge.calls[0].atMs + 60_000);
+      const sibling = await startScene(t, server, forge);
+      await sibling.open();
+      assert.equal((await sibling.channel("forge", "limited")).retry_ms, retry_ms);
+      assert.equal(forge.calls.length, 1);
     }),
     waits("no call is made when none is left", "github", async (scene, forge) => {
       forge.allowance = { remaining: 1, resetS: Math.ceil(Date.now() / 1000) + 2 };

@@ -35,6 +35,8 @@ test("the whole round", async (t) => {
   const status = (sha, state, words = /./) =>
     until(`the status ${state}`, async () => {
       const { statuses } = await owner.call("GET", `${REPO}/commits/${sha}/status`);
+      const error = statuses?.find((one) => one.status === "error");
+      assert.ok(!error, `${error?.description}\n${server.process.output.stderr}`);
       return statuses?.find((one) => one.status === state && words.test(one.description));
     });
   const comment = (number, words) =>

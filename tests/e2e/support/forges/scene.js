@@ -10,6 +10,7 @@ import { GitLab } from "./gitlab.js";
 export const slower = () => madeRun([madeResult("fifo", 90, "regression"), ...same().results]);
 export const same = () => madeRun([madeResult("sort", 100, "unchanged")]);
 
+const STAND_INS = { github: GitHub, gitlab: GitLab, gitea: Gitea };
 let scenes = 0;
 
 class Scene {
@@ -111,10 +112,11 @@ class Scene {
   }
 }
 
-/** Adds a project to `server`. `flags` go to `project add`. */
-export async function startScene(t, server, kind, ...flags) {
+/** Adds a project to `server`. `where` is a kind of forge, or a stand-in; `flags` go to `project add`. */
+export async function startScene(t, server, where, ...flags) {
+  const forge = where.kind ? where : await new STAND_INS[where]().start(t);
+  const { kind } = forge;
   const name = `${kind}${++scenes}`;
-  const forge = await new { github: GitHub, gitlab: GitLab, gitea: Gitea }[kind]().start(t);
   const repo = server.ws.repo({ a: "1\n" }, name);
   const project = await server.addProject(
     ...[name, repo, "--forge", kind, "--forge-url", forge.api, "--forge-repo", forge.repo],

@@ -1,10 +1,10 @@
 /* The sending of one message, and what the senders of all kinds share. */
-#ifndef TARE_SERVER_OUTBOX_ERRAND_H
-#define TARE_SERVER_OUTBOX_ERRAND_H
+#ifndef TARE_SERVER_OUTBOX_POSTING_H
+#define TARE_SERVER_OUTBOX_POSTING_H
 
 #include "server/outbox/exchange.h"
 
-struct errand {
+struct posting {
     struct store *store;
     const char *public_url;
     struct project project;
@@ -17,23 +17,23 @@ struct errand {
 
 /* Chooses the message's words from the store as it is now, and gets them to the receiver unless it
  * has them. Returns 0, or -1 with the exchange's trouble filled in. */
-typedef int errand_sender(struct errand *errand);
+typedef int posting_sender(struct posting *posting);
 
-errand_sender status_send, comment_send, notice_send;
+posting_sender status_send, comment_send, notice_send;
 
 /* Ends the reading transaction in which the words were chosen. */
-int errand_end_reading(struct errand *errand);
+int posting_end_reading(struct posting *posting);
 /* Whether `words` may differ from what the receiver has. If so, they are what is being sent. */
-bool errand_is_news(struct errand *errand, const char *words);
+bool posting_is_news(struct posting *posting, const char *words);
 /* To be called before each write: puts on disk that the message may arrive from now on. */
-int errand_expose(struct errand *errand);
+int posting_expose(struct posting *posting);
 /* Writes to the forge, and learns from the reply who we are there. Takes over `body`. `id` may be
  * NULL. */
-int errand_write(struct errand *errand, const char *method, const char *url, json_t *body,
-                 int64_t *id);
+int posting_write(struct posting *posting, const char *method, const char *url, json_t *body,
+                  int64_t *id);
 /* The forge's id of whoever made a status or a comment, or 0. */
-int64_t errand_author(const json_t *item);
+int64_t posting_author(const json_t *item);
 /* The run's page, as a new string. */
-char *errand_run_url(const struct errand *errand, int64_t run_id);
+char *posting_run_url(const struct posting *posting, int64_t run_id);
 
 #endif
