@@ -74,17 +74,20 @@ test("notifications", async (t) => {
     assert.equal(new Set(regressions().map(({ text }) => text)).size, 1);
   });
 
-  await t.test("Slack gets text that fits and mentions nobody; its address stays secret", async () => {
-    await scene.setSecret("slack-url", `${slack.url}/services/revoked-secret`);
-    const loss = (_, i) => madeResult(`<!channel> ${"&".repeat(200)}${i}`, 90, "regression");
-    await land(madeRun(Array.from({ length: 30 }, loss)), "Ask <@U1> and @here");
-    assert.match((await scene.channel("slack", "unauthorized")).error, /404: no_service/);
-    const shown = JSON.stringify(await scene.outbox()) + server.process.output.stderr;
-    assert.doesNotMatch(shown, /revoked-secret/);
-    await scene.setSecret("slack-url", slack.url + slack.path);
-    const { text, blocks } = await until("the message", () => slack.messages[0]);
-    assert.equal(blocks[0].text.type, "plain_text");
-    assert.match(text, /&lt;!channel&gt;.*\nand \d+ more\n<http:\S+\/runs\/\d+\|Open in Tare>$/s);
-    assert.doesNotMatch(text, /<[!@]|@here/);
-  });
+  await t.test(
+    "Slack gets text that fits and mentions nobody; its address stays secret",
+    async () => {
+      await scene.setSecret("slack-url", `${slack.url}/services/revoked-secret`);
+      const loss = (_, i) => madeResult(`<!channel> ${"&".repeat(200)}${i}`, 90, "regression");
+      await land(madeRun(Array.from({ length: 30 }, loss)), "Ask <@U1> and @here");
+      assert.match((await scene.channel("slack", "unauthorized")).error, /404: no_service/);
+      const shown = JSON.stringify(await scene.outbox()) + server.process.output.stderr;
+      assert.doesNotMatch(shown, /revoked-secret/);
+      await scene.setSecret("slack-url", slack.url + slack.path);
+      const { text, blocks } = await until("the message", () => slack.messages[0]);
+      assert.equal(blocks[0].text.type, "plain_text");
+      assert.match(text, /&lt;!channel&gt;.*\nand \d+ more\n<http:\S+\/runs\/\d+\|Open in Tare>$/s);
+      assert.doesNotMatch(text, /<[!@]|@here/);
+    },
+  );
 });

@@ -129,7 +129,10 @@ test("the outbox", async (t) => {
     const scene = await startScene(t, server, "gitea");
     const mend = scene.forge.fail(ANY, { status: 503, body: "" }, Infinity);
     const after = Array.from({ length: 5 }, () => scene.commit("master")).at(-1);
-    await send(scene.project, pushEvent("gitea", { branch: "master", before: scene.repo.first, after }));
+    await send(
+      scene.project,
+      pushEvent("gitea", { branch: "master", before: scene.repo.first, after }),
+    );
     const { head } = await scene.open();
     const tried = scene.forge.calls.length;
     mend();
@@ -176,16 +179,20 @@ test("waiting", { concurrency: true }, async (t) => {
       assert.deepEqual(scene.states(head), ["pending"]);
       assert.ok(gaps(forge)[0] >= 1990, String(gaps(forge)));
     }),
-    waits("a limit with no time takes a minute, for all who share the token", "github", async (scene, forge) => {
-      forge.fail(ANY, { status: 403, body: { message: "You exceeded a secondary rate limit" } });
-      await scene.open();
-      const { retry_ms } = await scene.channel("forge", "limited");
-      assert.ok(retry_ms >= forge.calls[0].atMs + 60_000);
-      const sibling = await startScene(t, server, forge);
-      await sibling.open();
-      assert.equal((await sibling.channel("forge", "limited")).retry_ms, retry_ms);
-      assert.equal(forge.calls.length, 1);
-    }),
+    waits(
+      "a limit with no time takes a minute, for all who share the token",
+      "github",
+      async (scene, forge) => {
+        forge.fail(ANY, { status: 403, body: { message: "You exceeded a secondary rate limit" } });
+        await scene.open();
+        const { retry_ms } = await scene.channel("forge", "limited");
+        assert.ok(retry_ms >= forge.calls[0].atMs + 60_000);
+        const sibling = await startScene(t, server, forge);
+        await sibling.open();
+        assert.equal((await sibling.channel("forge", "limited")).retry_ms, retry_ms);
+        assert.equal(forge.calls.length, 1);
+      },
+    ),
     waits("no call is made when none is left", "github", async (scene, forge) => {
       forge.allowance = { remaining: 1, resetS: Math.ceil(Date.now() / 1000) + 2 };
       const request = await scene.open();

@@ -92,13 +92,23 @@ test("statuses and comments", async (t) => {
     const { head } = request;
     assert.equal((await scene.status(parent))?.state, "error");
     const id = await scene.finish(slower());
-    const asked = [{ base: parent }, { filters: ["sort"] }, { threshold: 50 }, { config: { name: "t", text: "{}" } }];
+    const asked = [
+      { base: parent },
+      { filters: ["sort"] },
+      { threshold: 50 },
+      { config: { name: "t", text: "{}" } },
+    ];
     for (const narrower of asked) {
-      const reply = await server.post(`${scene.project.path}/runs`, { head, ...narrower }, scene.admin);
+      const reply = await server.post(
+        `${scene.project.path}/runs`,
+        { head, ...narrower },
+        scene.admin,
+      );
       assert.equal(reply.status, 202, reply.text);
       await scene.finish(same());
     }
-    const verdicts = async () => (await scene.drained()) && scene.states(head).filter((s) => s !== "pending");
+    const verdicts = async () =>
+      (await scene.drained()) && scene.states(head).filter((s) => s !== "pending");
     assert.deepEqual(await verdicts(), ["failure"]);
 
     const again = await scene.act(id, "again");
@@ -146,28 +156,36 @@ test("statuses and comments", async (t) => {
     assert.doesNotMatch(comment, /@b|[^&]#\d/);
   });
 
-  await t.test("GitLab: the status joins the newest pipeline, and leaves none running", async (t) => {
-    const scene = await startScene(t, server, "gitlab");
-    const { forge } = scene;
-    const head = scene.commit("topic", "master");
-    await send(scene.project, pushEvent("gitlab", { branch: "topic", before: NO_COMMIT, after: head }));
-    assert.equal((await scene.status(head)).ref, "topic");
-    forge.addPipeline(head, "refs/merge-requests/1/head", { source: "merge_request_event" });
-    await scene.announce({ number: 1, source: "topic", head }, "opened");
-    await scene.finish(slower());
-    await scene.drained();
-    assert.deepEqual(
-      forge.jobs.map(({ pipeline_id, state }) => [pipeline_id, state]).sort(),
-      forge.pipelines.map(({ id }) => [id, "failed"]),
-    );
-    assert.equal(forge.pipelines.length, 2);
+  await t.test(
+    "GitLab: the status joins the newest pipeline, and leaves none running",
+    async (t) => {
+      const scene = await startScene(t, server, "gitlab");
+      const { forge } = scene;
+      const head = scene.commit("topic", "master");
+      await send(
+        scene.project,
+        pushEvent("gitlab", { branch: "topic", before: NO_COMMIT, after: head }),
+      );
+      assert.equal((await scene.status(head)).ref, "topic");
+      forge.addPipeline(head, "refs/merge-requests/1/head", { source: "merge_request_event" });
+      await scene.announce({ number: 1, source: "topic", head }, "opened");
+      await scene.finish(slower());
+      await scene.drained();
+      assert.deepEqual(
+        forge.jobs.map(({ pipeline_id, state }) => [pipeline_id, state]).sort(),
+        forge.pipelines.map(({ id }) => [id, "failed"]),
+      );
+      assert.equal(forge.pipelines.length, 2);
 
-    forge.forks = { "friend/repo": true, "stranger/repo": false };
-    const places = [];
-    for (const fork of Object.keys(forge.forks)) {
-      const { project, ref } = await scene.status((await scene.open({ fork, number: 5 + places.length })).head);
-      places.push(`${project} ${ref}`);
-    }
-    assert.deepEqual(places, ["friend/repo topic-1", "owner/repo refs/merge-requests/6/head"]);
-  });
+      forge.forks = { "friend/repo": true, "stranger/repo": false };
+      const places = [];
+      for (const fork of Object.keys(forge.forks)) {
+        const { project, ref } = await scene.status(
+          (await scene.open({ fork, number: 5 + places.length })).head,
+        );
+        places.push(`${project} ${ref}`);
+      }
+      assert.deepEqual(places, ["friend/repo topic-1", "owner/repo refs/merge-requests/6/head"]);
+    },
+  );
 });

@@ -1,4 +1,4 @@
-// Pull requests of a private repository, from a real Gitea's webhook through a real runner and back.
+// Pull requests of a private repository, from a real Gitea through a real runner and back.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { config, printing } from "../e2e/support/bench.js";
@@ -12,7 +12,11 @@ const NAME = "@stranger #1 https://x.invalid :smile: *a*";
 test("the whole round", async (t) => {
   const ws = new Workspace(t);
   const { url, owner, bot, stranger } = await startGitea(t, ["owner", "bot", "stranger"]);
-  await owner.call("POST", "/user/repos", { name: "alloc", private: true, default_branch: "master" });
+  await owner.call("POST", "/user/repos", {
+    name: "alloc",
+    private: true,
+    default_branch: "master",
+  });
   await owner.call("PUT", `${REPO}/collaborators/bot`, { permission: "write" });
   await owner.call("PUT", `${REPO}/collaborators/stranger`, { permission: "read" });
   const benchmarks = [printing("a", { exact: true, name: NAME }), printing("b", { exact: true })];
@@ -23,7 +27,14 @@ test("the whole round", async (t) => {
   const tokenFile = async (name, ...scopes) => ws.file(name, await bot.newToken(name, scopes));
   const token = await tokenFile("tare", "write:repository", "write:issue");
   const remote = { dir: `${url}/owner/alloc.git` };
-  const project = await server.addProject("alloc", remote, "--forge", "gitea", "--forge-token-file", token);
+  const project = await server.addProject(
+    "alloc",
+    remote,
+    "--forge",
+    "gitea",
+    "--forge-token-file",
+    token,
+  );
   const admin = await server.addToken("--project", "alloc", "--role", "admin", "--name", "owner");
   await owner.call("POST", `${REPO}/hooks`, {
     ...{ type: "gitea", active: true, events: ["push", "pull_request"] },
@@ -104,16 +115,19 @@ test("the whole round", async (t) => {
     assert.equal((await merge(2)).status, 200);
   });
 
-  await t.test("a token with too few rights shows, and a new one delivers what waited", async () => {
-    await project.set("--forge-token-file", await tokenFile("weak", "read:repository"));
-    const head = push(owner, "owner/alloc", "later", { c: "2\n" });
-    const { error } = await until("the notice", async () =>
-      (await server.get(`${project.path}/outbox`)).json.channels.find(
-        ({ state }) => state === "unauthorized",
-      ),
-    );
-    assert.match(error, /403: .*write:repository/);
-    await project.set("--forge-token-file", token);
-    await status(head, "success");
-  });
+  await t.test(
+    "a token with too few rights shows, and a new one delivers what waited",
+    async () => {
+      await project.set("--forge-token-file", await tokenFile("weak", "read:repository"));
+      const head = push(owner, "owner/alloc", "later", { c: "2\n" });
+      const { error } = await until("the notice", async () =>
+        (await server.get(`${project.path}/outbox`)).json.channels.find(
+          ({ state }) => state === "unauthorized",
+        ),
+      );
+      assert.match(error, /403: .*write:repository/);
+      await project.set("--forge-token-file", token);
+      await status(head, "success");
+    },
+  );
 });

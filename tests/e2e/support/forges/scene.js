@@ -112,7 +112,7 @@ class Scene {
   }
 }
 
-/** Adds a project to `server`. `where` is a kind of forge, or a stand-in; `flags` go to `project add`. */
+/** Adds a project with `flags` to `server`. `where` is a kind of forge, or a stand-in. */
 export async function startScene(t, server, where, ...flags) {
   const forge = where.kind ? where : await new STAND_INS[where]().start(t);
   const { kind } = forge;
