@@ -142,6 +142,41 @@ int git_hash(const struct git *git, const char *const *args, char hash[GIT_HASH_
     return status;
 }
 
+bool git_shows_damage(const char *message)
+{
+    static const char *const signs[] = {"corrupt",
+                                        " is empty",
+                                        "inflate",
+                                        "bad object",
+                                        "bad tree",
+                                        "unable to read",
+                                        "unable to unpack",
+                                        "Could not read ",
+                                        "missing blob",
+                                        "missing tree",
+                                        "missing commit",
+                                        "broken link",
+                                        "invalid sha1 pointer",
+                                        "invalid object",
+                                        "reference broken",
+                                        "objects/pack/",
+                                        "packed-refs",
+                                        "bad shallow",
+                                        "commit-graph",
+                                        "unresolved delta",
+                                        "did not send all necessary"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(message, signs[i]))
+            return !strstr(message, "Could not read from remote");
+    return false;
+}
+
+/* Whether a failure may only mean that there is no such thing. */
+static bool found_nothing(const struct error *err)
+{
+    return err->kind != ERROR_INTERRUPTED && !git_shows_damage(err->message);
+}
+
 /* What to add to a message about missing history. */
 static const char *shallow_advice(const struct git *git)
 {
@@ -161,7 +196,7 @@ int git_resolve(const struct git *git, const char *revision, char commit[GIT_HAS
     int status = git_hash(
         git, GIT_ARGS("rev-parse", "--verify", "--quiet", "--end-of-options", wanted), commit, err);
     free(wanted);
-    if (status && err->kind != ERROR_INTERRUPTED &&
+    if (status && found_nothing(err) &&
         git_run(git, GIT_ARGS("rev-parse", "--git-dir"), NULL, NULL, err) == 0)
         error_set(err, ERROR_INPUT, "unknown revision \"%s\"%s", revision, shallow_advice(git));
     return status;
@@ -172,7 +207,7 @@ int git_merge_base(const struct git *git, const char *left, const char *right,
 {
     int status =
         git_hash(git, GIT_ARGS("merge-base", "--end-of-options", left, right), commit, err);
-    if (status && err->kind != ERROR_INTERRUPTED)
+    if (status && found_nothing(err) && text_starts_with(err->message, "git merge-base failed"))
         error_set(err, ERROR_INPUT, "%s and %s have no merge base%s", left, right,
                   shallow_advice(git));
     return status;

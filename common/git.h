@@ -37,6 +37,9 @@ struct git_remote {
 int git_run_remote(const struct git *git, const struct git_remote *remote, const char *const *args,
                    struct buf *output, struct error *err);
 
+/* Whether git's words in `message` suggest that some repository's files are damaged. */
+bool git_shows_damage(const char *message);
+
 /* The commit that `revision` names; an unknown one is an ERROR_INPUT. */
 int git_resolve(const struct git *git, const char *revision, char commit[GIT_HASH_SIZE],
                 struct error *err);

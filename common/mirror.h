@@ -1,5 +1,5 @@
-/* A bare copy of a project's repository. It never drops a commit, so a run outlives a forced push.
- * An open mirror is locked against other threads and processes. */
+/* A bare copy of a project's repository. Unless it is damaged it never drops a commit, so a run
+ * outlives a forced push. An open mirror is locked against other threads and processes. */
 #ifndef TARE_COMMON_MIRROR_H
 #define TARE_COMMON_MIRROR_H
 
@@ -29,6 +29,13 @@ int mirror_fetched_ref(struct mirror *mirror, const char *ref, char commit[GIT_H
  * such as the head of a pull request. */
 int mirror_resolve(struct mirror *mirror, const char *revision, char commit[GIT_HASH_SIZE],
                    struct error *err);
+
+/* Makes sure that it has both commits with all their files, and fetches only if it has not. */
+int mirror_obtain(struct mirror *mirror, const char *base, const char *head, struct error *err);
+
+/* After a failure with this `message`: if the mirror's own files are to blame, makes it anew and
+ * empty, and returns true. The functions above do that by themselves, and then try again. */
+bool mirror_mend(struct mirror *mirror, const char *message);
 
 /* Whether `text` is a commit's full hash. */
 bool mirror_is_hash(const char *text);

@@ -214,21 +214,19 @@ void repository_advise(const struct project *project, struct error *err)
     }
 }
 
-static int fetch(struct repository *repository, const char *data_dir, struct project *project,
-                 const struct strlist *refs, struct error *err)
+static int refresh(struct repository *repository, struct store *store, struct project *project,
+                   const struct strlist *refs, struct error *err)
 {
     struct mirror *mirror = &repository->mirror;
-    char *mirrors_dir = str_format("%s/mirrors", data_dir);
-    int status = mirror_open(mirror, mirrors_dir, project->repo, err);
-    free(mirrors_dir);
-    mirror->origin.credential = repository->credential = forge_credential(project);
-    if (status || mirror_fetch_with(mirror, refs, err) ||
+    if (mirror_fetch_with(mirror, refs, err) ||
         (!project->branch &&
          ask_default_branch(&mirror->git, &mirror->origin, &project->branch, err))) {
         repository_advise(project, err);
         return -1;
     }
-    return project->branch ? find_tip(repository, project->branch, err) : 0;
+    if (project->branch && find_tip(repository, project->branch, err))
+        return -1;
+    return *repository->tip ? follow_line(repository, store, project->id, err) : 0;
 }
 
 int repository_open(struct repository *repository, const char *data_dir, struct store *store,
@@ -241,15 +239,20 @@ int repository_open_with(struct repository *repository, const char *data_dir, st
                          struct project *project, const struct strlist *refs, struct error *err)
 {
     *repository = (struct repository){0};
-    int status = fetch(repository, data_dir, project, refs, err);
+    struct mirror *mirror = &repository->mirror;
+    char *mirrors_dir = str_format("%s/mirrors", data_dir);
+    int status = mirror_open(mirror, mirrors_dir, project->repo, err);
+    free(mirrors_dir);
+    mirror->origin.credential = repository->credential = forge_credential(project);
+    if (!status && refresh(repository, store, project, refs, err))
+        status =
+            mirror_mend(mirror, err->message) ? refresh(repository, store, project, refs, err) : -1;
     if (status && err->kind == ERROR_INTERRUPTED)
         return -1;
     free(project->error);
     project->error = status ? str_copy(err->message) : NULL;
     project_update(store, project);
-    if (status)
-        return -1;
-    return *repository->tip ? follow_line(repository, store, project->id, err) : 0;
+    return status;
 }
 
 void repository_close(struct repository *repository)

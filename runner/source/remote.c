@@ -68,8 +68,9 @@ static int lock_folder(const char *dir, struct error *err)
     return fd;
 }
 
-static int fetch_commit(const struct git *git, const char *url, const char *policy,
-                        const char *commit, struct error *err)
+/* `origin` has the credential, which git gives to no other host. */
+static int fetch_commit(const struct git *git, const struct git_remote *origin, const char *url,
+                        const char *policy, const char *commit, struct error *err)
 {
     const char *const *has_commit = GIT_ARGS("cat-file", "-e", commit);
     if (git_run(git, has_commit, NULL, NULL, err) == 0)
@@ -79,11 +80,12 @@ static int fetch_commit(const struct git *git, const char *url, const char *poli
                                        {"--depth=2147483647", "+refs/heads/*:refs/heads/*"}};
     int status = -1;
     for (size_t i = 0; i < COUNT_OF(attempts) && status && err->kind != ERROR_INTERRUPTED; i++)
-        status = git_run(git,
-                         GIT_ARGS("-c", policy, "-c", "gc.auto=0", "-c", "fetch.unpackLimit=1",
-                                  "-c", "core.hooksPath=/dev/null", "fetch", "--quiet",
-                                  attempts[i][0], "--", url, attempts[i][1]),
-                         NULL, NULL, err);
+        status =
+            git_run_remote(git, origin,
+                           GIT_ARGS("-c", policy, "-c", "gc.auto=0", "-c", "fetch.unpackLimit=1",
+                                    "-c", "core.hooksPath=/dev/null", "fetch", "--quiet",
+                                    attempts[i][0], "--", url, attempts[i][1]),
+                           NULL, err);
     if (!status && git_run(git, has_commit, NULL, NULL, err))
         return error_set(err, ERROR_INPUT, "its repository has no commit %.12s; was that pushed?",
                          commit);
@@ -94,7 +96,14 @@ int remote_fetch(struct source *source, const char *url, const char *parent_url,
                  struct error *err)
 {
     char key[CRYPTO_HEX_SIZE];
-    crypto_sha256(url, strlen(url), key);
+    /* What one project's credential has fetched is not for another project. */
+    const char *credential = source->credential ? source->credential : "";
+    if (*credential)
+        crypto_hmac_sha256(credential, strlen(credential), url, strlen(url), key);
+    else
+        crypto_sha256(url, strlen(url), key);
+    char *origin_url = remote_origin(source);
+    struct git_remote origin = {origin_url, source->credential};
     char *dir = str_format("%s/%.24s.git", source->modules_dir, key);
     char *objects_dir = str_format("%s/objects", dir);
     /* The URL comes from the tree, so git allows only the protocols that it knows as safe. */
@@ -108,9 +117,11 @@ int remote_fetch(struct source *source, const char *url, const char *parent_url,
     bool failed =
         lock < 0 ||
         git_run(&git, GIT_ARGS("init", "--quiet", "--bare", "--template="), NULL, NULL, err) ||
-        fetch_commit(&git, url, policy, commit, err) || scratch_borrow(source, objects_dir, err);
+        fetch_commit(&git, &origin, url, policy, commit, err) ||
+        scratch_borrow(source, objects_dir, err);
     if (lock >= 0)
         close(lock);
+    free(origin_url);
     free(objects_dir);
     free(dir);
     return failed ? -1 : 0;

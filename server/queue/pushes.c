@@ -127,7 +127,8 @@ static int add_plan(struct batch *batch, const struct deliveries *due,
     int status = plan->outdated ? 0
                  : pull->number ? pull_plan(&batch->intake, plan, err)
                                 : push_plan(&batch->intake, plan, err);
-    if (interrupt_check(err))
+    if (interrupt_check(err) ||
+        (status && mirror_mend(&batch->intake.repository.mirror, err->message)))
         return -1;
     if (status && (err->kind == ERROR_INPUT ? plan->early : delivery->attempts < MOST_ATTEMPTS))
         pending->waits = str_copy(err->message);
