@@ -50,12 +50,24 @@ static int check_each(const struct local *local, const struct run_output *output
     return 0;
 }
 
+static int read_profiling(struct compare_request *request, const struct run_output *output,
+                          struct error *err)
+{
+    const char *name = request->profiler;
+    if (name && strcmp(name, "perf") != 0 && strcmp(name, "callgrind") != 0)
+        return error_set(err, ERROR_INPUT, "--profiler takes perf or callgrind, not \"%s\"", name);
+    request->profile |= name || request->profile_ms || run_output_wants_flames(output);
+    request->profile_any = request->profile;
+    return 0;
+}
+
 int compare_main(int argc, char **argv)
 {
     struct local local;
     struct run_output output;
     local_init(&local);
     run_output_init(&output);
+    output.flames = true;
     bool each = false;
     const struct flag flags[] = {
         {"--patch", "FILE", FLAG_LIST, &local.patch_files,
@@ -64,6 +76,12 @@ int compare_main(int argc, char **argv)
         {"--pairs", "N", FLAG_NUMBER, &local.pairs, "exactly N pairs, with no early stop"},
         {"--no-skip", NULL, FLAG_SWITCH, &local.request.no_skip, "measure even what is identical"},
         {"--samples", NULL, FLAG_SWITCH, &output.samples, "add the raw samples to the JSON"},
+        {"--profile", NULL, FLAG_SWITCH, &local.request.profile,
+         "say which functions gained; --report FILE.svg also draws them"},
+        {"--profiler", "NAME", FLAG_TEXT, &local.request.profiler,
+         "perf or callgrind (default: the first that works)"},
+        {"--profile-time", "2m", FLAG_DURATION, &local.request.profile_ms,
+         "the most that profiling may take"},
         {0},
     };
     const struct usage usage = {
@@ -80,6 +98,7 @@ int compare_main(int argc, char **argv)
     local.request.base = words.count > 0 ? words.items[0] : NULL;
     local.request.head = words.count > 1 ? words.items[1] : NULL;
     if (code == ARGS_GO_ON && (run_output_check(&output, &err) || local_prepare(&local, &err) ||
+                               read_profiling(&local.request, &output, &err) ||
                                (each && check_each(&local, &output, &err))))
         code = output_error(&err);
     if (code == ARGS_GO_ON)

@@ -10,16 +10,13 @@
 #include "common/run_json.h"
 #include "common/text.h"
 
-enum form { FORM_TABLE, FORM_JSON, FORM_MARKDOWN, FORM_CSV, FORM_JUNIT, FORM_COUNT };
+enum form { FORM_TABLE, FORM_JSON, FORM_MARKDOWN, FORM_CSV, FORM_JUNIT, FORM_FLAMES, FORM_COUNT };
 
 static const struct {
     const char *ending;
     report_writer *write; /* NULL for JSON */
-} forms[FORM_COUNT] = {{".txt", report_table},
-                       {".json", NULL},
-                       {".md", report_markdown},
-                       {".csv", report_csv},
-                       {".xml", report_junit}};
+} forms[FORM_COUNT] = {{".txt", report_table}, {".json", NULL},        {".md", report_markdown},
+                       {".csv", report_csv},   {".xml", report_junit}, {".svg", report_flames}};
 
 void run_output_init(struct run_output *output)
 {
@@ -49,6 +46,14 @@ static enum form form_of_file(const char *path)
     return form;
 }
 
+bool run_output_wants_flames(const struct run_output *output)
+{
+    for (size_t i = 0; i < output->files.count; i++)
+        if (form_of_file(output->files.items[i]) == FORM_FLAMES)
+            return true;
+    return false;
+}
+
 int run_output_check(const struct run_output *output, struct error *err)
 {
     if (output->json + output->markdown + output->csv + output->junit > 1)
@@ -58,8 +63,12 @@ int run_output_check(const struct run_output *output, struct error *err)
     for (size_t i = 0; i < output->files.count; i++)
         if (form_of_file(output->files.items[i]) == FORM_COUNT)
             return error_set(err, ERROR_INPUT,
-                             "--report %s: the name must end in .txt, .json, .md, .csv or .xml",
-                             output->files.items[i]);
+                             "--report %s: the name must end in .txt, .json, .md, .csv or .xml%s",
+                             output->files.items[i],
+                             output->flames ? ", or in .svg for flame graphs" : "");
+    if (!output->flames && run_output_wants_flames(output))
+        return error_set(err, ERROR_INPUT,
+                         "only `tare compare` writes .svg; the run's page has its flame graphs");
     return 0;
 }
 

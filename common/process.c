@@ -76,15 +76,35 @@ char *process_self(void)
     return path ? path : str_format("/proc/%d/exe", (int)getpid());
 }
 
+/* How a child is tied to our life. */
+struct tie {
+    pid_t parent;
+    int orphan_signal;
+    int leash_fd; /* the reading end of a pipe that we alone hold open and never write to; or -1 */
+};
+
+/* The orphan signal reaches only the child itself. The leash has the kernel kill its whole group,
+ * such as git's helpers, when our end of the pipe closes. */
+static bool tie_self(const struct tie *tie)
+{
+    prctl(PR_SET_PDEATHSIG, tie->orphan_signal);
+    int leash = tie->leash_fd < 0 ? -1 : fcntl(tie->leash_fd, F_DUPFD, 3);
+    if (leash >= 0 && !fcntl(leash, F_SETOWN, -getpid()) && !fcntl(leash, F_SETSIG, SIGKILL))
+        fcntl(leash, F_SETFL, O_ASYNC);
+    return !tie->orphan_signal || getppid() == tie->parent;
+}
+
 /* Runs between fork and exec, where a threaded parent allows only system calls. */
-static void become(const struct process_spec *spec, char **env, const int fds[3], int orphan_signal)
+static void become(const struct process_spec *spec, char **env, const int fds[3],
+                   const struct tie *tie)
 {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGPIPE, SIG_DFL);
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, orphan_signal);
+    if (!tie_self(tie))
+        _exit(127);
     int sources[3];
     for (int i = 0; i < 3; i++)
         sources[i] =
@@ -96,8 +116,8 @@ static void become(const struct process_spec *spec, char **env, const int fds[3]
         execvpe(spec->argv[0], (char *const *)spec->argv, env);
 }
 
-pid_t process_start(const struct process_spec *spec, const int fds[3], int orphan_signal,
-                    struct error *err)
+static pid_t start_tied(const struct process_spec *spec, const int fds[3], const struct tie *tie,
+                        struct error *err)
 {
     int report[2];
     if (pipe2(report, O_CLOEXEC))
@@ -106,7 +126,7 @@ pid_t process_start(const struct process_spec *spec, const int fds[3], int orpha
     process_environment(&env, spec->env);
     pid_t pid = fork();
     if (pid == 0) {
-        become(spec, env.items, fds, orphan_signal);
+        become(spec, env.items, fds, tie);
         int cause = errno;
         _exit(write(report[1], &cause, sizeof cause) < 0 ? 126 : 127);
     }
@@ -124,6 +144,12 @@ pid_t process_start(const struct process_spec *spec, const int fds[3], int orpha
     if (spec->dir && !file_exists(spec->dir))
         return error_errno(err, "cannot run %s in %s", spec->argv[0], spec->dir);
     return error_errno(err, "cannot run %s", spec->argv[0]);
+}
+
+pid_t process_start(const struct process_spec *spec, const int fds[3], int orphan_signal,
+                    struct error *err)
+{
+    return start_tied(spec, fds, &(struct tie){getpid(), orphan_signal, -1}, err);
 }
 
 int process_wait(pid_t pid)
@@ -197,14 +223,14 @@ static void close_open(int *fd)
 int process_run(const struct process_spec *spec, struct buf *output, struct buf *errors,
                 struct error *err)
 {
-    int input = -1, out[2] = {-1, -1}, errs[2] = {-1, -1}, status = -1;
+    int input = -1, out[2] = {-1, -1}, errs[2] = {-1, -1}, leash[2] = {-1, -1}, status = -1;
     pid_t pid = -1;
     if ((spec->input && (input = open_input(spec)) < 0) || pipe2(out, O_CLOEXEC) ||
-        pipe2(errs, O_CLOEXEC))
+        pipe2(errs, O_CLOEXEC) || pipe2(leash, O_CLOEXEC))
         error_errno(err, "cannot start %s", spec->argv[0]);
     else
-        pid = process_start(spec, (int[]){input, out[1], output == errors ? out[1] : errs[1]},
-                            SIGKILL, err);
+        pid = start_tied(spec, (int[]){input, out[1], output == errors ? out[1] : errs[1]},
+                         &(struct tie){getpid(), SIGKILL, leash[0]}, err);
     close_open(&input);
     close_open(&out[1]);
     close_open(&errs[1]);
@@ -217,5 +243,7 @@ int process_run(const struct process_spec *spec, struct buf *output, struct buf 
     }
     close_open(&out[0]);
     close_open(&errs[0]);
+    close_open(&leash[0]);
+    close_open(&leash[1]);
     return status;
 }

@@ -26,7 +26,7 @@ struct process_spec {
 /* Runs the child in a process group of its own and waits. Its output is appended to `output` and
  * `errors`, which may be one buffer; passing the limit of `output` is a failure. Returns the exit
  * status (128 + the signal if it was killed), or -1 with `err` if it could not start, timed out or
- * was interrupted. The group is dead on return. */
+ * was interrupted. The group is dead on return, and dies if we do. */
 int process_run(const struct process_spec *spec, struct buf *output, struct buf *errors,
                 struct error *err);
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/profile.h"
+
 const char *const side_names[SIDE_COUNT] = {"base", "head"};
 const char *const side_titles[SIDE_COUNT] = {"master", "patched"};
 const char *const side_full_titles[SIDE_COUNT] = {"master (base)", "patched (head)"};
@@ -114,6 +116,9 @@ void run_release(struct run *run)
         free(run->sides[side].label);
         free(run->sides[side].config);
     }
+    for (size_t i = 0; i < run->profile_count; i++)
+        profile_release(&run->profiles[i]);
+    free(run->profiles);
     free(run->machine.id);
     free(run->machine.cpu);
     free(run->machine.kernel);

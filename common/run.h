@@ -127,6 +127,8 @@ struct run {
     struct group *groups;
     size_t group_count;
     struct strlist notes;
+    struct profile *profiles; /* common/profile.h */
+    size_t profile_count;
 
     double confidence; /* percent: how surely all of the run's intervals hold together */
     double build_s, layout_s, measure_s;

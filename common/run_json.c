@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include "common/profile.h"
 #include "common/text.h"
 
 /* One table a struct serves both directions, so that they cannot drift apart. */
@@ -207,6 +208,7 @@ json_t *run_to_json(const struct run *run, bool raw)
     json_object_set_new(object, "results", results);
     json_object_set_new(object, "groups", groups);
     json_object_set_new(object, "notes", notes);
+    json_object_set_new(object, "profiles", profiles_to_json(run, raw));
     json_object_set_new(object, "machine",
                         run->machine.id ? put_fields(json_object(), machine_fields, &run->machine)
                                         : json_null());
@@ -278,6 +280,7 @@ int run_from_json(struct run *run, const json_t *object, struct error *err)
     get_fields(json_object_get(object, "machine"), machine_fields, &run->machine);
     for (int side = 0; side < SIDE_COUNT; side++)
         side_from_json(&run->sides[side], json_object_get(object, side_names[side]));
+    profiles_from_json(run, json_object_get(object, "profiles"));
     size_t i = 0;
     json_t *item = NULL;
     json_array_foreach (json_object_get(object, "groups"), i, item) {

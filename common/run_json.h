@@ -5,7 +5,8 @@
 #include "common/json.h"
 #include "common/run.h"
 
-/* Returns a new object. `raw` adds each result's samples and each side's configuration. */
+/* Returns a new object. `raw` adds each result's samples, each side's configuration and each
+ * profile's stacks. */
 json_t *run_to_json(const struct run *run, bool raw);
 json_t *result_to_json(const struct result *result, bool raw);
 

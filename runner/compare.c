@@ -11,6 +11,7 @@
 #include "runner/measure/conclude.h"
 #include "runner/measure/identical.h"
 #include "runner/measure/schedule.h"
+#include "runner/profile/explain.h"
 #include "runner/sides.h"
 
 #define UNTRUSTED_TIME_MS ((int64_t)4 * 60 * 60 * 1000)
@@ -147,6 +148,8 @@ static int carry_out(struct comparison *comparison, struct error *err)
             return -1;
     }
     conclude_run(comparison->run, &comparison->rig, &comparison->trials);
+    if (comparison->rig.request->profile)
+        explain_run(comparison->run, &comparison->rig, &comparison->trials);
     return 0;
 }
 

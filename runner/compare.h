@@ -48,7 +48,10 @@ struct compare_request {
     bool calibrate; /* measure the head against itself, each benchmark for its whole budget */
     bool check;     /* build the head alone, run each benchmark once; results come as `new` */
 
-    bool profile; /* say which functions gained, for a regression */
+    bool profile;         /* say which functions gained, for a gated regression */
+    bool profile_any;     /* with `profile`: if there is none, for the results that moved most */
+    const char *profiler; /* "perf" or "callgrind"; default: the first that works */
+    int64_t profile_ms;   /* the most that profiling may take */
     struct sandbox_policy sandbox;
 
     const char *cache_dir; /* default: TARE_CACHE, else tare/ in the user's cache folder */

@@ -167,6 +167,8 @@ char *sides_command(const struct compare_request *request, const struct run *run
         buf_puts(&line, " --sandbox");
     if (request->sandbox.network && (request->sandbox.untrusted || !request->sandbox.project))
         buf_puts(&line, " --build-network");
+    if (request->profile_any)
+        buf_puts(&line, " --profile");
     if (request->layout_seed)
         buf_printf(&line, " --layout-seed %" PRId64, request->layout_seed);
     buf_printf(&line, "%s --seed %" PRId64, request->no_skip ? " --no-skip" : "", run->seed);

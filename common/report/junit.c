@@ -6,6 +6,7 @@
 #include "common/report/grid.h"
 #include "common/report/remarks.h"
 #include "common/report/report.h"
+#include "common/report/xml.h"
 #include "common/text.h"
 
 enum outcome { OUTCOME_PASSED, OUTCOME_FAILURE, OUTCOME_ERROR, OUTCOME_SKIPPED, OUTCOME_COUNT };
@@ -27,39 +28,21 @@ static enum outcome outcome_of(const struct result *result)
     }
 }
 
-static void put_text(struct buf *out, const char *text)
-{
-    static const char specials[] = "<>&\"";
-    static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;"};
-    struct buf clean = {0};
-    text_append_clean(&clean, text, strlen(text));
-    for (const char *at = buf_text(&clean); *at; at++) {
-        const char *special = strchr(specials, *at);
-        if (special)
-            buf_puts(out, entities[special - specials]);
-        else if (text_starts_with(at, "\xef\xbf\xbe") || text_starts_with(at, "\xef\xbf\xbf"))
-            at += 2; /* XML has no U+FFFE or U+FFFF */
-        else
-            buf_putc(out, *at);
-    }
-    buf_release(&clean);
-}
-
 static void put_case(struct buf *out, const char *name, double seconds, enum outcome outcome,
                      const char *message, const char *details)
 {
     const char *element = outcome_elements[outcome];
     buf_puts(out, "    <testcase classname=\"tare\" name=\"");
-    put_text(out, name);
+    xml_append_text(out, name);
     buf_printf(out, "\" time=\"%.3f\">\n", isfinite(seconds) ? seconds : 0);
     buf_printf(out, "      <%s", element ? element : "system-out");
     if (element) {
         buf_puts(out, " message=\"");
-        put_text(out, message);
+        xml_append_text(out, message);
         buf_putc(out, '"');
     }
     buf_putc(out, '>');
-    put_text(out, details);
+    xml_append_text(out, details);
     buf_printf(out, "</%s>\n    </testcase>\n", element ? element : "system-out");
 }
 
@@ -111,7 +94,7 @@ void report_junit(struct buf *out, const struct run *run, const struct report_op
         put_result(out, &run->results[i]);
     report_table(&text, run, &(struct report_options){.link = options->link});
     buf_puts(out, "    <system-out>");
-    put_text(out, buf_text(&text));
+    xml_append_text(out, buf_text(&text));
     buf_puts(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
     buf_release(&text);
 }

@@ -14,6 +14,8 @@ typedef void report_writer(struct buf *out, const struct run *run,
                            const struct report_options *options);
 
 report_writer report_table, report_markdown, report_csv, report_junit;
+/* The profiles as an SVG picture; the run must have their stacks. */
+report_writer report_flames;
 
 /* The verdict in one line, with no newline. */
 void report_headline(struct buf *out, const struct run *run);

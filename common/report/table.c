@@ -3,13 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/profile.h"
 #include "common/report/grid.h"
 #include "common/report/remarks.h"
 #include "common/report/report.h"
 #include "common/report/wording.h"
 #include "common/text.h"
 
-enum { PAGE_COLUMNS = 110, CELL_COLUMNS_MAX = 60, GAP = 2 };
+enum { PAGE_COLUMNS = 110, CELL_COLUMNS_MAX = 60, GAP = 2, GAINS_SHOWN = 5 };
 
 static const char bold[] = "\033[1m", faint[] = "\033[2m", plain[] = "\033[0m";
 static const char *const verdict_colours[VERDICT_COUNT] = {[VERDICT_FAILED] = "\033[1;35m",
@@ -162,6 +163,44 @@ static void put_remarks(const struct page *page, const struct run *run)
         buf_truncate(page->out, start);
 }
 
+static void put_function(const struct page *page, const struct profile_row *function)
+{
+    struct buf line = {0};
+    buf_printf(&line, "%+9.2f %8.2f%% %8.2f%%  ", profile_gain(function), function->cost[SIDE_HEAD],
+               function->cost[SIDE_BASE]);
+    wording_line(&line, function->name);
+    if (!function->clear)
+        buf_puts(&line, "  (within the noise)");
+    put_styled(page, function->clear ? NULL : faint, line.data);
+    buf_putc(page->out, '\n');
+    buf_release(&line);
+}
+
+/* The largest gains, then the clear losses, since work may have moved from one to the other. */
+static void put_profile(const struct page *page, const struct profile *profile)
+{
+    struct buf title = {0};
+    wording_profile(&title, profile);
+    buf_putc(page->out, '\n');
+    if (profile->error) {
+        put_error(page, title.data, profile->error);
+    } else {
+        put_paragraph(page, NULL, title.data, 4);
+        put_styled(page, bold, "     gain   patched    master  function");
+        buf_putc(page->out, '\n');
+    }
+    for (size_t i = 0; i < profile->function_count; i++) {
+        const struct profile_row *function = &profile->functions[i];
+        bool gained = i < GAINS_SHOWN && (i == 0 || profile_gain(function) >= 0.05);
+        if (gained ||
+            (i + 2 >= profile->function_count && function->clear && profile_gain(function) < 0))
+            put_function(page, function);
+    }
+    if (profile->note)
+        put_paragraph(page, faint, profile->note, 0);
+    buf_release(&title);
+}
+
 /* Never folded, so that it can be copied. */
 static void put_labelled(const struct page *page, const char *label, const char *text)
 {
@@ -184,6 +223,8 @@ void report_table(struct buf *out, const struct run *run, const struct report_op
     if (run->result_count)
         put_grid(&page, run);
     put_remarks(&page, run);
+    for (size_t i = 0; i < run->profile_count; i++)
+        put_profile(&page, &run->profiles[i]);
 
     struct strlist method = {0};
     wording_method(&method, run);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/profile.h"
 #include "common/report/figures.h"
 #include "common/report/grid.h"
 #include "common/text.h"
@@ -181,4 +182,12 @@ void wording_method(struct strlist *paragraphs, const struct run *run)
             strlist_adopt(paragraphs, str_slice(text.data, text.size - 1));
         buf_release(&text);
     }
+}
+
+void wording_profile(struct buf *out, const struct profile *profile)
+{
+    buf_printf(out, "Profile of %s", profile->result);
+    if (profile->function_count && profile->profiler && profile->event)
+        buf_printf(out, " (%s, %s): the same work costs %.1f%% of master's", profile->profiler,
+                   profile->event, profile->total[SIDE_HEAD]);
 }

@@ -14,6 +14,8 @@ bool wording_has_verdict(const struct run *run, enum verdict verdict);
 
 /* Appends what a side is: its short commit, subject and label. */
 void wording_side(struct buf *out, const struct run_side *side);
+/* Appends what a profile is of, and what it found in all. */
+void wording_profile(struct buf *out, const struct profile *profile);
 /* Adds the paragraphs that say how to read the table and how it was measured. */
 void wording_method(struct strlist *paragraphs, const struct run *run);
 

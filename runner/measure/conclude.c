@@ -47,7 +47,7 @@ static struct result *add_result(struct run *run, const struct trial *trial, con
 
 static struct process_cost typical_cost(const struct trial *trial)
 {
-    struct process_cost typical;
+    struct process_cost typical = {0};
     double *values = mem_new(trial->cost_count, sizeof *values);
     for (int side = 0; side < SIDE_COUNT; side++) {
         for (size_t i = 0; i < trial->cost_count; i++)

@@ -99,6 +99,7 @@ static int read_figures(struct sample *sample, const struct benchmark *benchmark
 {
     int status = 0;
     sample->cpu_ms = (double)outcome->cpu_ns / 1e6;
+    sample->system_ms = (double)outcome->system_ns / 1e6;
     sample->peak_bytes = (double)outcome->peak_bytes;
     if (benchmark->metric == METRIC_INSTRUCTIONS)
         status = read_count(sample, outcome, channels, err);

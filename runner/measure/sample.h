@@ -8,7 +8,7 @@
 struct sample {
     struct readings readings;
     bool counted; /* the benchmark's own figure is Valgrind's count */
-    double cpu_ms, peak_bytes;
+    double cpu_ms, system_ms, peak_bytes;
 };
 
 /* Fills the zeroed `sample`, whose readings the caller releases either way. `service` is the side's

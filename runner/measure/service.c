@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -12,11 +13,12 @@
 #include "common/clock.h"
 #include "common/cpus.h"
 #include "common/crypto.h"
+#include "runner/spawn/descendants.h"
 #include "runner/spawn/errands.h"
 
 /* Below the ports that the kernel gives to clients, one of which could take ours between starts. */
 enum { FIRST_PORT = 20000, PORT_COUNT = 10000, PORT_TRIES = 200, READY_POLL_MS = 10 };
-enum { NAME_BYTES = 6 };
+enum { NAME_BYTES = 6, TERMINATE_MS = 5000 };
 
 struct service {
     const struct service_config *config;
@@ -27,7 +29,9 @@ struct service {
     struct strlist env;
     cpu_set_t cpus;
     struct spawner *spawner; /* while it is started */
-    int output_fd;           /* what the latest start has printed */
+    char spawner_pid[16];
+    bool under_tool;
+    int output_fd; /* what the latest start has printed */
 };
 
 int service_try_port(struct desk *desk, char *const *words, struct buf *reply, struct error *err)
@@ -173,7 +177,7 @@ static int await_ready(struct service *service, struct error *err)
     }
 }
 
-int service_start(struct service *service, struct error *err)
+static int start(struct service *service, const char *command, struct error *err)
 {
     if (service->output_fd >= 0)
         close(service->output_fd);
@@ -183,13 +187,66 @@ int service_start(struct service *service, struct error *err)
     if (!(service->spawner = spawner_new(service->build->site, err)))
         return -1;
     struct job_outcome outcome;
-    struct job job = job_for(service, service->config->start, JOB_DAEMON);
+    struct job job = job_for(service, command, JOB_DAEMON);
     if (spawner_run(service->spawner, &job, service->activity, &outcome, err))
         return blame_step("start", err);
+    snprintf(service->spawner_pid, sizeof service->spawner_pid, "%d", (int)outcome.spawner);
     if (await_ready(service, err) == 0)
         return 0;
     service_explain(service, err);
     return -1;
+}
+
+int service_start(struct service *service, struct error *err)
+{
+    service->under_tool = false;
+    return start(service, service->config->start, err);
+}
+
+int service_start_under(struct service *service, const char *tool, struct error *err)
+{
+    struct buf line = {0};
+    buf_printf(&line, "exec %s", tool);
+    job_append_wrapped(&line, service->config->start);
+    service->under_tool = true;
+    int status = start(service, line.data, err);
+    buf_release(&line);
+    return status;
+}
+
+int service_find_processes(struct desk *desk, char *const *words, struct buf *reply,
+                           struct error *err)
+{
+    (void)desk, (void)err;
+    struct strlist pids = {0};
+    descendants_list((pid_t)strtol(words[0], NULL, 10), &pids);
+    for (size_t i = 0; i < pids.count; i++)
+        buf_printf(reply, "%s%s", i ? "," : "", pids.items[i]);
+    strlist_release(&pids);
+    return 0;
+}
+
+int service_list_processes(const struct service *service, struct buf *pids, struct error *err)
+{
+    return clerk_ask(service->build->clerk, service_find_processes, WORDS(service->spawner_pid),
+                     pids, err);
+}
+
+int service_terminate(struct desk *desk, char *const *words, struct buf *reply, struct error *err)
+{
+    (void)desk, (void)reply;
+    for (int polls = 0; polls < TERMINATE_MS / READY_POLL_MS; polls++) {
+        struct strlist pids = {0};
+        descendants_list((pid_t)strtol(words[0], NULL, 10), &pids);
+        size_t left = pids.count;
+        for (size_t i = 0; i < left && polls == 0; i++)
+            kill((pid_t)strtol(pids.items[i], NULL, 10), SIGTERM);
+        strlist_release(&pids);
+        if (!left)
+            return 0;
+        clock_sleep_ms(READY_POLL_MS);
+    }
+    return error_set(err, ERROR_SYSTEM, "its service does not end on SIGTERM");
 }
 
 int service_stop(struct service *service, struct error *err)
@@ -201,6 +258,10 @@ int service_stop(struct service *service, struct error *err)
         if (spawner_run(service->spawner, &job, service->activity, &outcome, err))
             status = blame_step("stop", err);
     }
+    /* Valgrind writes its file as the program ends, which SIGKILL would not let it. */
+    if (service->spawner && service->under_tool && *service->spawner_pid)
+        clerk_confirms(service->build->clerk, service_terminate, WORDS(service->spawner_pid));
+    *service->spawner_pid = '\0';
     spawner_free(service->spawner);
     service->spawner = NULL;
     return status;

@@ -12,6 +12,10 @@ struct service *service_new(struct rig *rig, const struct benchmark *benchmark, 
                             struct error *err);
 /* Returns once it is ready. */
 int service_start(struct service *service, struct error *err);
+/* The same, with the words of a `tool` before its start step. */
+int service_start_under(struct service *service, const char *tool, struct error *err);
+/* Appends the ids of a started one's processes, with commas between them. */
+int service_list_processes(const struct service *service, struct buf *pids, struct error *err);
 /* Runs its stop step, if it was started, and then kills whatever is left. */
 int service_stop(struct service *service, struct error *err);
 /* Stops it and removes its folder. Takes NULL. */
@@ -24,7 +28,8 @@ void service_explain(const struct service *service, struct error *err);
 /* For the `daemon_fd` of a job that runs against it. */
 int service_output_fd(const struct service *service);
 
-errand service_make_folder; /* PATH */
-errand service_try_port;    /* bind or connect, then a port of the loopback */
+errand service_make_folder;                       /* PATH */
+errand service_find_processes, service_terminate; /* the id of its spawner */
+errand service_try_port;                          /* bind or connect, then a port of the loopback */
 
 #endif

@@ -8,7 +8,7 @@
 #include "runner/measure/service.h"
 
 struct process_cost {
-    double cpu_ms[SIDE_COUNT], peak_bytes[SIDE_COUNT];
+    double cpu_ms[SIDE_COUNT], system_ms[SIDE_COUNT], peak_bytes[SIDE_COUNT];
 };
 
 struct trial {

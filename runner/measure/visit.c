@@ -95,6 +95,7 @@ static void record(struct trial *trial, const struct sample samples[SIDE_COUNT])
     struct process_cost *cost = MEM_PUSH(trial->costs, trial->cost_count);
     for (int side = 0; side < SIDE_COUNT; side++) {
         cost->cpu_ms[side] = trial->definitions[side] ? samples[side].cpu_ms : NAN;
+        cost->system_ms[side] = samples[side].system_ms;
         cost->peak_bytes[side] = trial->definitions[side] ? samples[side].peak_bytes : NAN;
         for (size_t i = 0; i < samples[side].readings.count; i++) {
             const struct reading *reading = &samples[side].readings.items[i];

@@ -9,17 +9,34 @@
 
 #include "common/file.h"
 
-static long parent_of(const char *pid)
+/* 0 if there is no such process. */
+static long parent_of(long pid, bool *is_dead)
 {
     struct error ignored;
     struct buf stat = {0};
-    char *path = str_format("/proc/%s/stat", pid);
+    char *path = str_format("/proc/%ld/stat", pid);
     /* "PID (NAME) S PARENT ...", where NAME may hold anything. */
     const char *name_end = file_read(path, &stat, &ignored) ? NULL : strrchr(buf_text(&stat), ')');
     long parent = name_end && strlen(name_end) > 4 ? strtol(name_end + 4, NULL, 10) : 0;
+    *is_dead = !parent || name_end[2] == 'Z';
     free(path);
     buf_release(&stat);
     return parent;
+}
+
+void descendants_list(pid_t ancestor, struct strlist *pids)
+{
+    struct strlist names = {0};
+    dir_list("/proc", &names);
+    for (size_t i = 0; i < names.count; i++) {
+        bool dead = false;
+        long above = parent_of(strtol(names.items[i], NULL, 10), &dead);
+        for (bool ignored; !dead && above && above != ancestor;)
+            above = parent_of(above, &ignored);
+        if (!dead && above)
+            strlist_add(pids, names.items[i]);
+    }
+    strlist_release(&names);
 }
 
 /* Returns how many there were. */
@@ -30,7 +47,8 @@ static int end_children(void)
     dir_list("/proc", &names);
     for (size_t i = 0; i < names.count; i++) {
         pid_t pid = (pid_t)strtol(names.items[i], NULL, 10);
-        if (pid > 0 && parent_of(names.items[i]) == getpid() && kill(pid, SIGKILL) == 0)
+        bool dead = false;
+        if (pid > 0 && parent_of(pid, &dead) == getpid() && kill(pid, SIGKILL) == 0)
             ended += waitpid(pid, NULL, 0) == pid;
     }
     strlist_release(&names);

@@ -11,11 +11,15 @@
 #include "runner/measure/survey.h"
 
 errand *const errands[] = {
-    errand_file_exists,   errand_remove_file,  errand_remove_tree,  errand_read_file,
-    errand_empty_folder,  errand_find_program, stock_settle,        stock_open,
-    stock_install,        stock_take_opened,   stock_stop_watching, stock_probe,
-    stock_has_set,        stock_link_set,      survey_glob,         instructions_probe,
-    instructions_collect, service_make_folder, service_try_port,    NULL};
+    /* files */
+    errand_file_exists, errand_remove_file, errand_remove_tree, errand_read_file,
+    errand_empty_folder, errand_find_program,
+    /* layouts */
+    stock_settle, stock_open, stock_install, stock_take_opened, stock_stop_watching, stock_probe,
+    stock_has_set, stock_link_set,
+    /* measuring */
+    survey_glob, instructions_probe, instructions_collect, service_make_folder, service_try_port,
+    service_find_processes, service_terminate, NULL};
 
 int errand_file_exists(struct desk *desk, char *const *words, struct buf *reply, struct error *err)
 {

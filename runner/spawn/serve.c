@@ -121,6 +121,7 @@ static bool reap(struct server *server, pid_t pid, struct job_outcome *outcome)
         if (dead == pid) {
             outcome->wait_status = status;
             outcome->cpu_ns = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
+            outcome->system_ns = nanoseconds(usage.ru_stime);
             outcome->peak_bytes = usage.ru_maxrss * 1024;
             return true;
         }
@@ -149,7 +150,8 @@ static void await_exit(struct server *server, pid_t pid, struct job_outcome *out
 static struct job_outcome run(struct server *server, const struct job_header *header,
                               struct launch *launch)
 {
-    struct job_outcome outcome = {.wait_status = W_EXITCODE(126, 0), .count = -1};
+    struct job_outcome outcome = {
+        .wait_status = W_EXITCODE(126, 0), .spawner = getpid(), .count = -1};
     if (!CPU_EQUAL(&server->cpus, &header->cpus)) {
         server->cpus = header->cpus;
         cpus_use(&server->cpus);

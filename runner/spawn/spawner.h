@@ -48,7 +48,9 @@ struct job_outcome {
     int wait_status;   /* as from waitpid */
     int daemon_status; /* the same for the last daemon; 0 while it runs */
     int64_t wall_ns, cpu_ns, peak_bytes;
-    int64_t count; /* the counter's, or -1 if it could not be had */
+    int64_t system_ns; /* the kernel's part of cpu_ns */
+    pid_t spawner;     /* as its site numbers it */
+    int64_t count;     /* the counter's, or -1 if it could not be had */
 };
 
 struct spawner;

@@ -1,0 +1,36 @@
+/* What a profiler saw of one side, as folded stacks. `struct stacks stacks = {0}` is ready to use.
+ */
+#ifndef TARE_RUNNER_PROFILE_STACKS_H
+#define TARE_RUNNER_PROFILE_STACKS_H
+
+#include "common/profile.h"
+#include "common/strmap.h"
+
+/* Rows that are found by name. */
+struct ledger {
+    struct profile_row *rows;
+    size_t count;
+    struct strmap by_name;
+};
+
+/* Returns the row's index, having added it if it is new. */
+size_t ledger_find(struct ledger *ledger, const char *name);
+void ledger_release(struct ledger *ledger);
+
+struct stacks {
+    struct ledger ledger; /* only cost[0] is used */
+    double total;
+    bool inlines; /* the project's own code showed an inlined function */
+};
+
+/* Adds a function's name as both sides would spell it: without what compilers append to their
+ * copies of it, clean, and short. */
+void frames_add(struct strlist *frames, const char *symbol, size_t length);
+/* Adds "[libc.so.6]", for code without a name in the file at `path`. */
+void frames_add_object(struct strlist *frames, const char *path, size_t length);
+
+/* Returns "program;main;...;leaf", which the caller frees. `frames` begins with the leaf. */
+char *frames_fold(const struct strlist *frames, const char *program);
+void stacks_add(struct stacks *stacks, const char *folded, double cost);
+
+#endif
