@@ -4,8 +4,6 @@
 FUZZ_SECONDS ?= 5
 FUZZ_CC ?= clang
 FUZZ_TARGETS := $(filter-out %/main.c %/replay.c,$(wildcard tests/fuzz/*.c))
-# The routes are given their headers and parameters without a socket.
-FUZZ_WRAPS :=
 
 .PHONY: fuzz
 fuzz:
@@ -21,11 +19,11 @@ FUZZ_OBJECTS := $(patsubst %.c,build/fuzz/%.o,$(filter-out cli/main.c,$(SOURCES)
 	build/generated/embedded.c $(FUZZ_TARGETS) tests/fuzz/main.c)
 
 build/fuzz/fuzzer: $(FUZZ_OBJECTS)
-	@$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer $(FUZZ_WRAPS) $^ $(TARE_LIBS) -o $@
+	@$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer $^ $(TARE_LIBS) -o $@
 
 test-unit: build/san/tests/fuzz/replay
 build/san/tests/fuzz/replay: $(patsubst %.c,build/san/%.o,tests/fuzz/replay.c $(FUZZ_TARGETS)) \
 		build/san/libtare.a
-	@$(CC) $(SANITIZE) $(FUZZ_WRAPS) $^ $(TARE_LIBS) $(shell pkg-config --libs cmocka) -o $@
+	@$(CC) $(SANITIZE) $^ $(TARE_LIBS) $(shell pkg-config --libs cmocka) -o $@
 
 -include $(wildcard $(FUZZ_OBJECTS:.o=.d))

@@ -3,11 +3,12 @@
 
 #include "common/strmap.h"
 #include "runner/config/config.h"
-#include "runner/formats/format.h"
+#include "runner/formats/column.h"
 #include "runner/layouts/elf.h"
 #include "runner/layouts/script.h"
 #include "runner/patches/patch.h"
 #include "tests/fuzz/target.h"
+#include "verdict/changes.h"
 
 static void check_readings(const struct readings *readings)
 {
@@ -60,6 +61,26 @@ bool fuzz_regex(UNUSED const char *variant, const char *bytes, size_t size)
     char *pattern = str_slice(bytes, end - bytes);
     bool took = read_output("regex", pattern, end + 1, size - (end + 1 - bytes));
     free(pattern);
+    return took;
+}
+
+bool fuzz_changes(UNUSED const char *variant, const char *bytes, size_t size)
+{
+    struct error err = {0};
+    struct column column = {0};
+    struct column_choice choice = {"value", size % 4 ? NULL : "s*"};
+    struct change *changes = NULL;
+    bool took = target_took(column_read(&column, &choice, "series", bytes, size, &err), &err);
+    PROMISE(!took || !column.commits.count || column.commits.count == column.count);
+    PROMISE(!took || !column.dates.count || column.dates.count == column.count);
+    size_t count = took ? changes_find(column.values, column.count, &changes) : 0;
+    for (const struct change *change = changes; count; count--, change++) {
+        PROMISE(change->earliest <= change->index && change->index <= change->latest);
+        PROMISE(change->latest < column.count && isfinite(column.values[change->index]));
+        PROMISE(change->before != change->after);
+    }
+    free(changes);
+    column_release(&column);
     return took;
 }
 

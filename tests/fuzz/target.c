@@ -29,6 +29,13 @@ const struct target targets[] = {
     {"run", fuzz_run, NULL},
     {"words", fuzz_words, NULL},
     {"text", fuzz_text, NULL},
+    {"changes", fuzz_changes, NULL},
+    {"route", fuzz_route, NULL},
+    {"webhook", fuzz_webhook, NULL},
+    {"json", fuzz_json, NULL},
+    {"url", fuzz_url, NULL},
+    {"reply", fuzz_reply, NULL},
+    {"setting", fuzz_setting, NULL},
     {0},
 };
 
