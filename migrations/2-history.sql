@@ -71,6 +71,7 @@ CREATE TABLE alerts (
 );
 CREATE INDEX alerts_by_state ON alerts (project_id, state);
 CREATE INDEX alerts_of_commit ON alerts (to_id);
+CREATE INDEX alerts_gathering ON alerts (gathers);
 CREATE INDEX alerts_due ON alerts (id) WHERE bisect_due > 0;
 
 CREATE TABLE losses (

@@ -90,7 +90,7 @@ void results_insert(struct store *store, int64_t id, const struct run *run, cons
     for (size_t i = 0; i < run->result_count; i++)
         insert_result(store, id, i, &run->results[i]);
     struct run_record record = {0};
-    if (run_record_read(store, id, &record) && run->state == RUN_DONE && !record.inputs_id)
+    if (run_record_read(store, id, &record) && run->state == RUN_DONE)
         history_add_run(store, &record, run);
     run_record_release(&record);
 }

@@ -1,0 +1,37 @@
+#include "server/store/backfills.h"
+
+#include "server/store/queue.h"
+#include "server/store/sql.h"
+
+void backfill_count(struct store *store, int64_t project_id, int64_t since_id,
+                    int64_t counts[RUN_STATE_COUNT])
+{
+    struct rows rows = sql_query(store,
+                                 "SELECT iif(verdict = 'failed', 'failed', state), count(*)"
+                                 " FROM runs INDEXED BY runs_backfilled WHERE origin = 'backfill'"
+                                 " AND project_id = ? AND id >= ? GROUP BY state, verdict",
+                                 VALUES(ID(project_id), INTEGER(since_id)));
+    while (rows_next(&rows)) {
+        int state = rows_word(&rows, run_state_names, RUN_STATE_COUNT);
+        if (state < RUN_STATE_COUNT)
+            counts[state] += rows_integer(&rows);
+    }
+}
+
+/* Whoever joins a run raises its priority. */
+int64_t backfill_cancel(struct store *store, int64_t project_id, const char *who)
+{
+    int64_t *ids = NULL;
+    size_t count = 0;
+    struct rows rows = sql_query(store,
+                                 "SELECT id FROM runs INDEXED BY runs_backfilled"
+                                 " WHERE origin = 'backfill' AND project_id = ?"
+                                 " AND state IN ('queued', 'running') AND priority < 10",
+                                 VALUES(ID(project_id)));
+    while (rows_next(&rows))
+        *MEM_PUSH(ids, count) = rows_integer(&rows);
+    for (size_t i = 0; i < count; i++)
+        queue_cancel(store, ids[i], who, "the backfill was cancelled");
+    free(ids);
+    return (int64_t)count;
+}

@@ -1,0 +1,63 @@
+/* The searches for alerts' culprits. All that writes here belongs inside a transaction. */
+#ifndef TARE_SERVER_STORE_BISECTIONS_H
+#define TARE_SERVER_STORE_BISECTIONS_H
+
+#include "server/store/axis.h"
+
+enum bisection_state {
+    BISECTION_RUNNING,
+    BISECTION_FOUND,
+    BISECTION_RANGE,
+    BISECTION_NONE,
+    BISECTION_STOPPED,
+    BISECTION_STATE_COUNT
+};
+
+extern const char *const bisection_state_names[BISECTION_STATE_COUNT];
+
+struct culprit {
+    struct known_commit from, to;
+    double compare;
+};
+
+struct bisection {
+    int64_t alert_id, project_id, loss_id;
+    int64_t like_id; /* the run whose machine class and inputs its runs take, or 0 */
+    enum bisection_state state;
+    char *note;
+    char *name, *benchmark; /* of the result that guides it */
+    double threshold;
+    struct known_commit from, to;
+    int64_t most_runs;
+    int64_t *run_ids; /* oldest first */
+    size_t run_count;
+    struct culprit *culprits;
+    size_t culprit_count;
+};
+
+/* Starts one, guided by the alert's worst loss, in place of any that has ended. */
+void bisection_insert(struct store *store, int64_t alert_id, int64_t most_runs);
+/* Fills the zeroed `bisection`, which the caller releases, if the alert has one. */
+bool bisection_read(struct store *store, int64_t alert_id, struct bisection *bisection);
+void bisection_release(struct bisection *bisection);
+void bisection_add_run(struct store *store, int64_t alert_id, int64_t run_id);
+/* Stores its state, note and culprits. */
+void bisection_end(struct store *store, const struct bisection *bisection);
+/* Appends the benchmarks of an alert's lasting losses, a line each. */
+void bisection_benchmarks(struct store *store, int64_t alert_id, struct buf *lines);
+
+/* What a search has taught of its alert's losses. alerts_regroup must follow each. */
+void bisection_pin_losses(struct store *store, const struct bisection *bisection,
+                          const struct culprit *culprit);
+void bisection_withdraw_loss(struct store *store, const struct bisection *bisection);
+
+/* The first alert after `after_id` whose search can go on, since no run of it is under way; or 0. */
+int64_t bisection_next_ready(struct store *store, int64_t after_id);
+int64_t bisections_running(struct store *store, int64_t project_id);
+/* The first alert after `after_id` that waits for an automatic search, or 0. */
+int64_t bisection_next_due(struct store *store, int64_t after_id);
+void bisection_forgo(struct store *store, int64_t alert_id);
+/* Whether runs are under way that will say more about the commits after `from`, up to `to`. */
+bool bisection_is_early(struct store *store, int64_t project_id, int64_t from, int64_t to);
+
+#endif

@@ -1,0 +1,86 @@
+#include "server/store/sketches.h"
+
+#include <endian.h>
+
+#include "server/store/sql.h"
+
+union bits {
+    double value;
+    uint64_t word;
+};
+
+static void pack(struct buf *blob, double value)
+{
+    uint64_t word = htole64((union bits){value}.word);
+    buf_append(blob, &word, sizeof word);
+}
+
+static double unpack(const unsigned char *blob, size_t index)
+{
+    uint64_t word = 0;
+    memcpy(&word, blob + index * sizeof word, sizeof word);
+    return (union bits){.word = le64toh(word)}.value;
+}
+
+void sketch_store(struct store *store, int64_t track_id, int64_t stale, const struct sketch *sketch)
+{
+    struct buf blob = {0};
+    pack(&blob, sketch->chained);
+    pack(&blob, sketch->latest);
+    for (size_t i = 0; i < sketch->count; i++) {
+        pack(&blob, sketch->values[i]);
+        pack(&blob, sketch->marks[i]);
+    }
+    sql_run(store,
+            "UPDATE tracks SET stale = stale - ?, total = ?, newest = ?, unit = ?, sketch = ?"
+            " WHERE id = ?",
+            VALUES(INTEGER(stale), INTEGER(sketch->total), INTEGER(sketch->newest),
+                   TEXT(sketch->unit), BLOB(&blob), ID(track_id)));
+    buf_release(&blob);
+}
+
+void sketch_visit(struct store *store, int64_t series_id, const char *machine,
+                  sketch_visitor *visit, void *context)
+{
+    struct rows rows = sql_query(
+        store,
+        "SELECT name, (SELECT count(*) FROM losses CROSS JOIN alerts a ON a.id = alert_id"
+        "  WHERE track_id = t.id AND ending IS NULL AND state = 'open'), unit, total, sketch"
+        " FROM tracks t CROSS JOIN machines m ON m.id = t.machine_id WHERE series_id = ?1"
+        " AND total > 0 AND name = coalesce(?2, name) ORDER BY newest DESC, total DESC LIMIT 1",
+        VALUES(ID(series_id), TEXT(machine)));
+    while (rows_next(&rows)) {
+        const char *name = rows_text(&rows);
+        int64_t open_alerts = rows_integer(&rows);
+        struct sketch sketch = {.unit = rows_text(&rows)};
+        sketch.total = rows_integer(&rows);
+        size_t size = 0;
+        const unsigned char *blob = rows_blob(&rows, &size);
+        size_t pairs = size / (2 * sizeof(double));
+        if (pairs < 2 || pairs > SKETCH_POINTS + 1) {
+            sql_damaged(store, "a small chart");
+            continue;
+        }
+        sketch.chained = unpack(blob, 0) != 0;
+        sketch.latest = unpack(blob, 1);
+        for (; sketch.count + 1 < pairs; sketch.count++) {
+            sketch.values[sketch.count] = unpack(blob, 2 * sketch.count + 2);
+            sketch.marks[sketch.count] = unpack(blob, 2 * sketch.count + 3);
+        }
+        visit(name, &sketch, open_alerts, context);
+    }
+}
+
+void sketch_machines(struct store *store, int64_t project_id, machine_visitor *visit, void *context)
+{
+    struct rows rows =
+        sql_query(store,
+                  "SELECT m.name, cpu FROM series s CROSS JOIN tracks ON series_id = s.id"
+                  " CROSS JOIN machines m ON m.id = machine_id WHERE s.project_id = ? AND total > 0"
+                  " GROUP BY m.id ORDER BY max(newest) DESC, sum(total) DESC",
+                  VALUES(ID(project_id)));
+    while (rows_next(&rows)) {
+        const char *name = rows_text(&rows);
+        visit(name, rows_text(&rows), context);
+    }
+}

@@ -1,0 +1,260 @@
+#include "server/store/tracks.h"
+
+#include "common/text.h"
+#include "server/store/sql.h"
+
+static int by_slot(const void *left, const void *right)
+{
+    return ((const struct point *)left)->slot - ((const struct point *)right)->slot;
+}
+
+static void convert_units(struct track *track, const struct strlist *units)
+{
+    int32_t newest = track->points[track->point_count - 1].unit;
+    track->unit = str_copy(units->items[newest]);
+    size_t kept = 0;
+    for (struct point *point = track->points; point < track->points + track->point_count; point++)
+        if (point->unit == newest || text_equal(units->items[point->unit], track->unit) ||
+            unit_convert(&point->value, units->items[point->unit], track->unit))
+            track->points[kept++] = *point;
+    track->point_count = kept;
+}
+
+static void read_points(struct store *store, const struct axis *axis, struct track *track)
+{
+    struct strlist units = {0};
+    bool sorted = true;
+    struct rows rows = sql_query(
+        store, "SELECT commit_id, value, unit FROM points WHERE series_id = ? AND machine_id = ?",
+        VALUES(ID(track->series_id), ID(track->machine_id)));
+    for (int32_t last = NO_SLOT; rows_next(&rows);) {
+        struct point point = {.slot = axis_slot(axis, rows_integer(&rows))};
+        if (point.slot == NO_SLOT)
+            continue;
+        point.value = rows_real(&rows);
+        const char *unit = rows_text(&rows);
+        if (!units.count || !text_equal(unit, units.items[units.count - 1]))
+            strlist_add(&units, unit);
+        point.unit = (int32_t)units.count - 1;
+        *MEM_PUSH(track->points, track->point_count) = point;
+        sorted &= point.slot > last;
+        last = point.slot;
+    }
+    if (!sorted)
+        qsort(track->points, track->point_count, sizeof *track->points, by_slot);
+    if (track->point_count)
+        convert_units(track, &units);
+    strlist_release(&units);
+}
+
+static void read_direction(struct store *store, const struct axis *axis, struct track *track)
+{
+    struct buf better = {0};
+    int64_t newest_id = axis->slots[track->points[track->point_count - 1].slot].commit_id;
+    sql_text(store,
+             "SELECT better FROM points WHERE series_id = ? AND machine_id = ? AND commit_id = ?",
+             VALUES(ID(track->series_id), ID(track->machine_id), ID(newest_id)), &better);
+    track->better = better_from_name(better.data);
+    buf_release(&better);
+}
+
+static void turn_round(struct link *link)
+{
+    int32_t base = link->base;
+    link->base = link->head;
+    link->head = base;
+    link->ratio = -link->ratio;
+    link->outcome = link->outcome == OUTCOME_WORSE    ? OUTCOME_BETTER
+                    : link->outcome == OUTCOME_BETTER ? OUTCOME_WORSE
+                                                      : link->outcome;
+}
+
+static void read_links(struct store *store, const struct axis *axis, struct track *track)
+{
+    struct rows rows =
+        sql_query(store,
+                  "SELECT head_id, base_id, run_id, purpose, outcome, gate, ratio, error, margin"
+                  " FROM links WHERE series_id = ? AND machine_id = ?",
+                  VALUES(ID(track->series_id), ID(track->machine_id)));
+    while (rows_next(&rows)) {
+        struct link link = {.head = axis_slot(axis, rows_integer(&rows))};
+        link.base = axis_slot(axis, rows_integer(&rows));
+        if (link.base == NO_SLOT || link.head == NO_SLOT || link.base == link.head)
+            continue;
+        link.run_id = rows_integer(&rows);
+        link.purpose = (enum purpose)rows_integer(&rows);
+        link.outcome = (enum outcome)rows_integer(&rows);
+        link.gate = rows_integer(&rows);
+        link.ratio = rows_real(&rows);
+        link.error = rows_real(&rows);
+        link.margin = rows_real(&rows);
+        if (link.base > link.head)
+            turn_round(&link);
+        *MEM_PUSH(track->links, track->link_count) = link;
+    }
+}
+
+void track_read(struct store *store, int64_t id, const struct axis *axis, struct track *track)
+{
+    struct rows rows =
+        sql_query(store,
+                  "SELECT series_id, machine_id, stale, total > 0, gate, benchmark IS NOT NULL,"
+                  " threshold FROM tracks t JOIN series s ON s.id = series_id WHERE t.id = ?",
+                  VALUES(ID(id)));
+    while (rows_next(&rows)) {
+        track->id = id;
+        track->series_id = rows_integer(&rows);
+        track->machine_id = rows_integer(&rows);
+        track->stale = rows_integer(&rows);
+        track->known = rows_integer(&rows);
+        track->gate = rows_integer(&rows);
+        track->measured = rows_integer(&rows);
+        track->threshold = rows_real(&rows);
+    }
+    read_points(store, axis, track);
+    if (track->point_count) {
+        read_direction(store, axis, track);
+        read_links(store, axis, track);
+    }
+}
+
+void track_release(struct track *track)
+{
+    free(track->unit);
+    free(track->points);
+    free(track->links);
+    *track = (struct track){0};
+}
+
+size_t track_point_at(const struct track *track, int32_t slot)
+{
+    size_t low = 0;
+    for (size_t end = track->point_count; low + 1 < end;) {
+        size_t middle = (low + end) / 2;
+        if (track->points[middle].slot <= slot)
+            low = middle;
+        else
+            end = middle;
+    }
+    return low;
+}
+
+void track_visit_point(struct store *store, const struct track *track, int64_t commit_id,
+                       point_visitor *visit, void *context)
+{
+    struct rows rows =
+        sql_query(store,
+                  "SELECT hash, subject, date_ms, run_id, kind, compare, low, high, verdict"
+                  " FROM points CROSS JOIN commits c ON c.id = commit_id"
+                  " WHERE series_id = ? AND machine_id = ? AND commit_id = ?",
+                  VALUES(ID(track->series_id), ID(track->machine_id), ID(commit_id)));
+    while (rows_next(&rows)) {
+        struct point_facts facts = {.commit = rows_text(&rows)};
+        facts.subject = rows_text(&rows);
+        facts.date_ms = rows_integer(&rows);
+        facts.run_id = rows_integer(&rows);
+        facts.kind = (enum point_kind)rows_integer(&rows);
+        facts.interval.compare = rows_real(&rows);
+        facts.interval.low = rows_real(&rows);
+        facts.interval.high = rows_real(&rows);
+        facts.verdict = rows_text(&rows);
+        visit(&facts, context);
+    }
+}
+
+static void count_points(struct store *store, const struct axis *axis,
+                         struct track_machine *machine)
+{
+    struct rows rows = sql_query(store,
+                                 "SELECT commit_id, run_id FROM tracks t CROSS JOIN points"
+                                 " USING (series_id, machine_id) WHERE t.id = ?",
+                                 VALUES(ID(machine->track_id)));
+    while (rows_next(&rows)) {
+        int32_t slot = axis_slot(axis, rows_integer(&rows));
+        if (slot == NO_SLOT)
+            continue;
+        const int64_t marks[] = {axis->slots[slot].position, slot, rows_integer(&rows)};
+        for (size_t i = 0; i < COUNT_OF(marks); i++)
+            machine->newest[i] = marks[i] > machine->newest[i] ? marks[i] : machine->newest[i];
+        machine->points++;
+    }
+}
+
+static int newest_first(const void *left, const void *right)
+{
+    const struct track_machine *one = left, *two = right;
+    for (size_t i = 0; i < COUNT_OF(one->newest); i++)
+        if (one->newest[i] != two->newest[i])
+            return one->newest[i] > two->newest[i] ? -1 : 1;
+    return strcmp(one->name, two->name);
+}
+
+struct track_machine *track_machines(struct store *store, int64_t project_id, const char *name,
+                                     const struct axis *axis, size_t *count)
+{
+    struct track_machine *machines = NULL;
+    *count = 0;
+    struct rows rows = sql_query(
+        store,
+        "SELECT t.id, m.name, cpu FROM series s CROSS JOIN tracks t ON series_id = s.id"
+        " CROSS JOIN machines m ON m.id = machine_id WHERE s.project_id = ? AND s.name = ?",
+        VALUES(ID(project_id), TEXT(name)));
+    while (rows_next(&rows)) {
+        struct track_machine machine = {.track_id = rows_integer(&rows)};
+        count_points(store, axis, &machine);
+        if (!machine.points)
+            continue;
+        machine.name = str_copy(rows_text(&rows));
+        machine.cpu = str_copy(rows_text(&rows));
+        *MEM_PUSH(machines, *count) = machine;
+    }
+    if (machines)
+        qsort(machines, *count, sizeof *machines, newest_first);
+    return machines;
+}
+
+void track_machines_free(struct track_machine *machines, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        free(machines[i].name);
+        free(machines[i].cpu);
+    }
+    free(machines);
+}
+
+int64_t tracks_next_stale_project(struct store *store, int64_t after_id)
+{
+    return sql_integer(store,
+                       "SELECT project_id FROM tracks WHERE stale > 0 AND project_id > ?1"
+                       " UNION ALL SELECT project_id FROM moved_lines WHERE project_id > ?1"
+                       " ORDER BY 1 LIMIT 1",
+                       VALUES(INTEGER(after_id)));
+}
+
+bool tracks_follow_line(struct store *store, int64_t project_id)
+{
+    if (!sql_run(store, "DELETE FROM moved_lines WHERE project_id = ?", VALUES(ID(project_id))))
+        return false;
+    sql_run(store, "UPDATE tracks SET stale = stale + 1 WHERE project_id = ?",
+            VALUES(ID(project_id)));
+    return true;
+}
+
+int64_t *tracks_stale(struct store *store, int64_t project_id, size_t *count)
+{
+    int64_t *ids = NULL;
+    *count = 0;
+    struct rows rows = sql_query(store, "SELECT id FROM tracks WHERE stale > 0 AND project_id = ?",
+                                 VALUES(ID(project_id)));
+    while (rows_next(&rows))
+        *MEM_PUSH(ids, *count) = rows_integer(&rows);
+    return ids;
+}
+
+int64_t tracks_waiting(struct store *store, int64_t project_id)
+{
+    return sql_integer(store,
+                       "SELECT (SELECT count(*) FROM tracks WHERE stale > 0 AND project_id = ?1)"
+                       " + (SELECT count(*) FROM moved_lines WHERE project_id = ?1)",
+                       VALUES(ID(project_id)));
+}
