@@ -1,4 +1,5 @@
 /* Reading alerts, accepting one, and asking for its bisection. */
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -130,10 +131,9 @@ static json_t *next_page(const struct call *call, const struct alert_query *quer
         buf_printf(&path, "&state=%s", query->state);
     if (query->run_id)
         buf_printf(&path, "&run=%" PRId64, query->run_id);
-    if (query->name) {
-        buf_puts(&path, "&name=");
-        URLAPPEND(&path, query->name);
-    }
+    buf_puts(&path, query->name ? "&name=" : "");
+    for (const unsigned char *byte = (const unsigned char *)query->name; byte && *byte; byte++)
+        buf_printf(&path, isalnum(*byte) ? "%c" : "%%%02X", *byte);
     json_t *next = json_text(path.data);
     buf_release(&path);
     return next;

@@ -165,7 +165,7 @@ static void queue_all(struct call *call, const struct backfill *backfill)
     for (size_t i = 0; i < backfill->pair_count; i++)
         queued += queue_pair(call, backfill, &backfill->pairs[i], ids);
     if (queued && waiting + queued > MOST_RUNS) {
-        store_rollback(call->store);
+        backfill_undo(call->store);
         reply_error(call->request, 429,
                     "%s has %" PRId64 " queued runs, and a backfill fills the queue only up to %d; "
                     "try again when some have finished",

@@ -35,3 +35,8 @@ int64_t backfill_cancel(struct store *store, int64_t project_id, const char *who
     free(ids);
     return (int64_t)count;
 }
+
+void backfill_undo(struct store *store)
+{
+    sql_run(store, "ROLLBACK", NULL);
+}

@@ -11,5 +11,7 @@ void backfill_count(struct store *store, int64_t project_id, int64_t since_id,
 /* Inside a transaction: cancels those that have not ended and that nobody else has joined, and
  * returns how many. */
 int64_t backfill_cancel(struct store *store, int64_t project_id, const char *who);
+/* Ends the transaction in which too many were queued, and keeps none of it. */
+void backfill_undo(struct store *store);
 
 #endif

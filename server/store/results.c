@@ -79,7 +79,7 @@ void results_insert(struct store *store, int64_t id, const struct run *run, cons
 {
     if (!sql_run(store,
                  "UPDATE runs SET state = ?, verdict = ?, error = ?, base_label = ?,"
-                 " head_label = ?, worst_position = nullif(?, -1), finished_ms = ?"
+                 " head_label = ?, worst_position = nullif(?, -1), finished_ms = ?, held = 0"
                  " WHERE id = ? AND state IN ('queued', 'running')",
                  VALUES(TEXT(run_state_names[run->state]), TEXT(verdict_names[run->verdict]),
                         TEXT(run->error), TEXT(run->sides[SIDE_BASE].label),
