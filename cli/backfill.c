@@ -183,8 +183,9 @@ static int backfill_run(struct backfill *backfill)
     struct error err;
     backfill->deadline_ms = clock_now_ms() + backfill->timeout_ms;
     if (backfill->cancel && (backfill->range.count || backfill->dry_run)) {
-        error_fill(&err, ERROR_INPUT, "--cancel ends all of a project's backfills, so it takes "
-                                      "neither a range nor --dry-run");
+        error_fill(&err, ERROR_INPUT,
+                   "--cancel ends all of a project's backfills, so it takes "
+                   "neither a range nor --dry-run");
         return output_error(&err);
     }
     if (remote_open(&backfill->remote, &err))
@@ -197,7 +198,8 @@ static int backfill_run(struct backfill *backfill)
     struct buf text = {0};
     if (backfill->cancel)
         buf_printf(&text, "Runs cancelled: %lld.\n", json_get_integer(reply, "cancelled"));
-    int code = backfill->cancel ? print(backfill, &text, reply, EXIT_PASSED) : follow(backfill, reply);
+    int code =
+        backfill->cancel ? print(backfill, &text, reply, EXIT_PASSED) : follow(backfill, reply);
     json_decref(reply);
     return code;
 }
@@ -211,7 +213,8 @@ int backfill_main(int argc, char **argv)
         {"--last", "N", FLAG_NUMBER, &backfill.last,
          "without FROM: the newest so many commits (default: 100)"},
         {"--stride", "N", FLAG_NUMBER, &backfill.stride, "stop at every Nth commit (default: 1)"},
-        {"--filter", "GLOB", FLAG_LIST, &backfill.filters, "measure only the benchmarks that match"},
+        {"--filter", "GLOB", FLAG_LIST, &backfill.filters,
+         "measure only the benchmarks that match"},
         backfill.uploads.flags[0],
         backfill.uploads.flags[1],
         {"--dry-run", NULL, FLAG_SWITCH, &backfill.dry_run, "only say what would be compared"},

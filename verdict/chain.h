@@ -1,6 +1,7 @@
 /* Levels from ratios. Each comparison of two commits says how far apart they are, and the levels
  * are those that fit all comparisons best, each weighed by its precision (weighted least squares).
- * A run of neighbours' ratios adds up its errors; a comparison that spans the run takes them back. */
+ * A run of neighbours' ratios adds up its errors; a comparison that spans the run takes them back.
+ */
 #ifndef TARE_VERDICT_CHAIN_H
 #define TARE_VERDICT_CHAIN_H
 

@@ -51,17 +51,19 @@ static int make_repository(const char *dir, int commits, struct error *err)
 {
     struct buf stream = {0};
     for (int i = 0; i < commits; i++) {
-        buf_printf(&stream,
-                   "commit refs/heads/master\nmark :%d\ncommitter Tare <tare@example.invalid> %d +0000\n"
-                   "data <<END\nRework how the free list hands out chunk number %d\nEND\n\n",
-                   i + 1, 1600000000 + i * 10800, i);
+        buf_printf(
+            &stream,
+            "commit refs/heads/master\nmark :%d\ncommitter Tare <tare@example.invalid> %d +0000\n"
+            "data <<END\nRework how the free list hands out chunk number %d\nEND\n\n",
+            i + 1, 1600000000 + i * 10800, i);
         if (i % TAG_EVERY == 0)
             buf_printf(&stream, "reset refs/tags/v%d\nfrom :%d\n\n", i / TAG_EVERY, i + 1);
     }
     const struct git git = {.dir = dir};
-    bool failed = dir_make(dir, err) ||
-                  git_run(&git, GIT_ARGS("init", "-q", "--bare", "-b", "master"), NULL, NULL, err) ||
-                  git_run(&git, GIT_ARGS("fast-import", "--quiet"), &stream, NULL, err);
+    bool failed =
+        dir_make(dir, err) ||
+        git_run(&git, GIT_ARGS("init", "-q", "--bare", "-b", "master"), NULL, NULL, err) ||
+        git_run(&git, GIT_ARGS("fast-import", "--quiet"), &stream, NULL, err);
     buf_release(&stream);
     return failed ? -1 : 0;
 }
@@ -71,7 +73,8 @@ static void plant_losses(struct world *world)
     size_t commits = world->log.count, width = world->benchmarks;
     world->costs = mem_new(commits * width, sizeof *world->costs);
     for (size_t commit = LOSS_EVERY / 2; commit < commits; commit += LOSS_EVERY) {
-        size_t first = random_below(&world->random, width), lasts = 1 + random_below(&world->random, 40);
+        size_t first = random_below(&world->random, width),
+               lasts = 1 + random_below(&world->random, 40);
         size_t end = first + 1 + random_below(&world->random, MOST_LOSERS);
         bool mended = random_below(&world->random, 4) != 0;
         for (size_t benchmark = first; benchmark < end && benchmark < width; benchmark++) {
@@ -108,10 +111,12 @@ static void name_results(struct world *world)
     world->run.machine = (struct machine){str_copy("5f2c81d0a7e4"), str_copy("A simulated CPU"),
                                           str_copy("Linux"), str_copy("cc"), 8};
     for (int i = 0; i < LOG_LINES; i++)
-        buf_printf(&world->text, "cc -O2 -g -Wall -Iinclude -c src/file%d.c -o build/file%d.o\n", i, i);
+        buf_printf(&world->text, "cc -O2 -g -Wall -Iinclude -c src/file%d.c -o build/file%d.o\n", i,
+                   i);
 }
 
-static void measure(struct world *world, struct result *result, double base, double head, bool sampled)
+static void measure(struct world *world, struct result *result, double base, double head,
+                    bool sampled)
 {
     double loss = head - base + ERROR * normal(&world->random), margin = 4.8 * ERROR;
     result->base = exp(2 + base + world->drift + 0.01 * normal(&world->random));
@@ -131,7 +136,10 @@ static void measure(struct world *world, struct result *result, double base, dou
     for (uint32_t i = 0; i < result->sample_count; i++)
         result->samples[i] = (struct pair){result->base * exp(0.02 * normal(&world->random)),
                                            result->head * exp(0.02 * normal(&world->random)),
-                                           i, i / 4, i % 2, false};
+                                           i,
+                                           i / 4,
+                                           i % 2,
+                                           false};
 }
 
 static int add_run(struct world *world, enum origin origin, size_t base, size_t head,
@@ -153,7 +161,8 @@ static int add_run(struct world *world, enum origin origin, size_t base, size_t 
         measure(world, &world->run.results[i], world->costs[base * width + i],
                 world->costs[head * width + i], head + SAMPLED_RUNS >= world->log.count);
     world->run.verdict = run_worst_verdict(&world->run);
-    sql_run(world->store, "UPDATE runs SET started_ms = created_ms, runner = 'simulated' WHERE id = ?",
+    sql_run(world->store,
+            "UPDATE runs SET started_ms = created_ms, runner = 'simulated' WHERE id = ?",
             VALUES(ID(placed.ids[0])));
     results_insert(world->store, placed.ids[0], &world->run, world->text.data);
     char *tag = str_format("v%zu", base / TAG_EVERY);
@@ -171,7 +180,8 @@ static int add_runs(struct world *world, struct error *err)
     for (size_t head = 1; head < world->log.count; head++) {
         if (add_run(world, ORIGIN_PUSH, head - 1, head, err) ||
             (head % ANCHOR_EVERY == 0 &&
-             add_run(world, ORIGIN_ANCHOR, (head - ANCHOR_EVERY) / TAG_EVERY * TAG_EVERY, head, err)))
+             add_run(world, ORIGIN_ANCHOR, (head - ANCHOR_EVERY) / TAG_EVERY * TAG_EVERY, head,
+                     err)))
             return -1;
         if (head % BATCH == 0 && store_commit(world->store, err))
             return -1;

@@ -23,10 +23,12 @@ static json_t *result_of_alert(const struct alert_result *result)
                      json_text(result->unit), "better", json_text(better_name(result->better)),
                      "change", json_rounded(result->change), "compare",
                      json_rounded(result->compare), "low", json_rounded(result->low), "high",
-                     json_rounded(result->high), "run", json_nonzero(result->run_id), "fixed", fixed);
+                     json_rounded(result->high), "run", json_nonzero(result->run_id), "fixed",
+                     fixed);
 }
 
-static json_t *step_to_json(struct store *store, const struct bisection *bisection, size_t index)
+static json_t *step_to_json(struct store *store, const struct bisection_record *bisection,
+                            size_t index)
 {
     struct run_record record = {0};
     struct known_commit sides[SIDE_COUNT] = {0};
@@ -50,7 +52,8 @@ static json_t *step_to_json(struct store *store, const struct bisection *bisecti
     return step;
 }
 
-static json_t *bisection_to_json(struct store *store, const struct bisection *bisection, bool whole)
+static json_t *bisection_to_json(struct store *store, const struct bisection_record *bisection,
+                                 bool whole)
 {
     if (!bisection->alert_id)
         return json_null();
@@ -74,17 +77,18 @@ static json_t *bisection_to_json(struct store *store, const struct bisection *bi
 static json_t *alert_to_json(struct store *store, int64_t id, bool whole)
 {
     struct alert alert = {0};
-    struct bisection bisection = {0};
+    struct bisection_record bisection = {0};
     alert_read_worst(store, id, whole ? INT64_MAX : LISTED_RESULTS, &alert);
-    bisection_read(store, alert.id, &bisection);
+    bisection_record_read(store, alert.id, &bisection);
     json_t *results = json_array();
     for (size_t i = 0; i < alert.result_count; i++)
         json_array_append_new(results, result_of_alert(&alert.results[i]));
     char *title = alert_title(&alert);
-    json_t *accepted = alert.accepted_ms ? json_pack("{so so sI}", "by", json_text(alert.accepted_by),
-                                                     "reason", json_text(alert.accepted_reason),
-                                                     "at_ms", (json_int_t)alert.accepted_ms)
-                                         : json_null();
+    json_t *accepted =
+        alert.accepted_ms
+            ? json_pack("{so so sI}", "by", json_text(alert.accepted_by), "reason",
+                        json_text(alert.accepted_reason), "at_ms", (json_int_t)alert.accepted_ms)
+            : json_null();
     json_t *object = json_pack(
         "{sI so ss ss so so so so so so so so so so sI so sb so}", "id", (json_int_t)alert.id,
         "project", json_text(alert.project), "state", alert_state_names[alert.state], "source",
@@ -98,7 +102,7 @@ static json_t *alert_to_json(struct store *store, int64_t id, bool whole)
         bisecting_is_possible(&alert, &bisection), "bisection",
         bisection_to_json(store, &bisection, whole));
     free(title);
-    bisection_release(&bisection);
+    bisection_record_release(&bisection);
     alert_release(&alert);
     return object;
 }
@@ -228,10 +232,10 @@ void post_alert_accept(struct call *call)
 void post_alert_bisect(struct call *call)
 {
     struct alert alert = {0};
-    struct bisection bisection = {0};
+    struct bisection_record bisection = {0};
     store_begin(call->store);
     if (find_alert(call, true, &alert)) {
-        bisection_read(call->store, alert.id, &bisection);
+        bisection_record_read(call->store, alert.id, &bisection);
         if (bisecting_is_possible(&alert, &bisection)) {
             bisecting_start(call->store, &alert);
             reply_json(call->request, 202, alert_to_json(call->store, alert.id, true));
@@ -243,6 +247,6 @@ void post_alert_bisect(struct call *call)
         }
     }
     call_commit(call);
-    bisection_release(&bisection);
+    bisection_record_release(&bisection);
     alert_release(&alert);
 }

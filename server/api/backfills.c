@@ -121,11 +121,10 @@ static json_t *plan_to_json(const struct backfill *backfill, const json_t *ids, 
         json_array_append_new(rounds, json_pack("{sI sI}", "stride", (json_int_t)stride, "pairs",
                                                 (json_int_t)(end - first)));
     }
-    return json_pack("{so so sI sI sI sO so}", "from", commit_to_json(from), "to",
-                     commit_to_json(to), "commits", (json_int_t)known_commits_apart(from, to),
-                     "queued", (json_int_t)queued, "joined",
-                     (json_int_t)json_array_size(ids) - (json_int_t)queued, "ids", ids, "rounds",
-                     rounds);
+    return json_pack(
+        "{so so sI sI sI sO so}", "from", commit_to_json(from), "to", commit_to_json(to), "commits",
+        (json_int_t)known_commits_apart(from, to), "queued", (json_int_t)queued, "joined",
+        (json_int_t)json_array_size(ids) - (json_int_t)queued, "ids", ids, "rounds", rounds);
 }
 
 /* Returns how many runs are new. */

@@ -30,12 +30,12 @@ static void add_chart(const char *machine, const struct sketch *sketch, int64_t 
     double compare = first + 1 < count ? levels_compare(listing->better, sketch->values[first],
                                                         sketch->values[count - 1])
                                        : NAN;
-    json_object_update_new(
-        listing->current,
-        json_pack("{so sI sb so so so so sI}", "machine", json_text(machine), "total",
-                  (json_int_t)sketch->total, "chained", sketch->chained, "values", values, "marks",
-                  marks, "latest", json_figure(sketch->latest), "compare", json_rounded(compare),
-                  "open_alerts", (json_int_t)open_alerts));
+    json_object_update_new(listing->current,
+                           json_pack("{so sI sb so so so so sI}", "machine", json_text(machine),
+                                     "total", (json_int_t)sketch->total, "chained", sketch->chained,
+                                     "values", values, "marks", marks, "latest",
+                                     json_figure(sketch->latest), "compare", json_rounded(compare),
+                                     "open_alerts", (json_int_t)open_alerts));
     if (sketch->unit)
         json_object_set_new(listing->current, "unit", json_text(sketch->unit));
 }

@@ -83,8 +83,9 @@ static json_t *changes_to_json(const struct chart *chart)
             continue;
         const struct point *point = &track->points[change->index];
         bool worse = (change->after > change->before) == (track->better == BETTER_LOWER);
-        int64_t alert_id =
-            worse && move->kind != MOVE_MACHINE ? alert_at(&losses, point[-1].slot, point->slot) : 0;
+        int64_t alert_id = worse && move->kind != MOVE_MACHINE
+                               ? alert_at(&losses, point[-1].slot, point->slot)
+                               : 0;
         json_array_append_new(
             changes,
             json_pack("{so so ss so}", "index", json_place(place), "compare",
@@ -112,13 +113,13 @@ static json_t *anchor_to_json(const struct chart *chart, const struct link *link
     known_commit_read(chart->call->store, chart->axis.slots[link->base].commit_id, &base);
     anchor_name_of_run(chart->call->store, link->run_id, &name);
     double compare = levels_compare(chart->track.better, 1, exp(link->ratio));
-    json_t *object =
-        json_pack("{so sI so so so so so so ss}", "index", json_place(place), "run",
-                  (json_int_t)link->run_id, "base", json_text(base.hash), "base_index",
-                  json_place(place_of_slot(chart, link->base)), "name", json_text(name.data),
-                  "compare", json_rounded(compare), "low", json_rounded(compare / exp(link->margin)),
-                  "high", json_rounded(compare * exp(link->margin)), "verdict",
-                  verdict_names[verdicts[link->outcome % COUNT_OF(verdicts)]]);
+    json_t *object = json_pack("{so sI so so so so so so ss}", "index", json_place(place), "run",
+                               (json_int_t)link->run_id, "base", json_text(base.hash), "base_index",
+                               json_place(place_of_slot(chart, link->base)), "name",
+                               json_text(name.data), "compare", json_rounded(compare), "low",
+                               json_rounded(compare / exp(link->margin)), "high",
+                               json_rounded(compare * exp(link->margin)), "verdict",
+                               verdict_names[verdicts[link->outcome % COUNT_OF(verdicts)]]);
     known_commit_release(&base);
     buf_release(&name);
     return object;
@@ -129,7 +130,8 @@ static json_t *anchors_to_json(const struct chart *chart)
     json_t *anchors = json_array();
     for (size_t i = 0; i < chart->track.link_count; i++) {
         const struct link *link = &chart->track.links[i];
-        size_t place = link->purpose == PURPOSE_ANCHOR ? place_of_slot(chart, link->head) : SIZE_MAX;
+        size_t place =
+            link->purpose == PURPOSE_ANCHOR ? place_of_slot(chart, link->head) : SIZE_MAX;
         if (place != SIZE_MAX)
             json_array_append_new(anchors, anchor_to_json(chart, link, place));
     }
@@ -167,8 +169,8 @@ static void reply_chart(struct chart *chart)
         chart->index = window->points[i];
         buf_puts(out, i ? "," : "");
         track_visit_point(chart->call->store, track,
-                          chart->axis.slots[track->points[chart->index].slot].commit_id, write_point,
-                          chart);
+                          chart->axis.slots[track->points[chart->index].slot].commit_id,
+                          write_point, chart);
     }
     buf_puts(out, "]}\n");
 }
@@ -179,8 +181,8 @@ static bool read_commit(const struct chart *chart, const char *key, int32_t *slo
     const char *hash = httpd_parameter(call->request, key);
     *slot = hash ? axis_find(call->store, call->project.id, &chart->axis, hash) : NO_SLOT;
     if (hash && *slot == NO_SLOT)
-        reply_error(call->request, 404, "%s: the default branch of %s has no commit \"%.100s\"", key,
-                    call->project.name, hash);
+        reply_error(call->request, 404, "%s: the default branch of %s has no commit \"%.100s\"",
+                    key, call->project.name, hash);
     return !hash || *slot != NO_SLOT;
 }
 

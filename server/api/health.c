@@ -31,9 +31,8 @@ static void read_health(struct store *store, int64_t project_id, struct health *
     health->open_alerts = alerts_count(store, project_id, ALERT_OPEN);
     bool measured = run_record_read(store, history_newest_run(store, project_id), &health->newest);
     health->standing = health->open_alerts ? STANDING_REGRESSED
-                       : measured && health->newest.run.verdict == VERDICT_FAILED
-                           ? STANDING_FAILING
-                       : measured || history_exists(store, project_id) ? STANDING_HEALTHY
+                       : measured && health->newest.run.verdict == VERDICT_FAILED ? STANDING_FAILING
+                       : measured || history_exists(store, project_id)            ? STANDING_HEALTHY
                                                                        : STANDING_UNKNOWN;
 }
 
@@ -75,13 +74,13 @@ static json_t *health_to_json(struct store *store, const struct project *project
     read_health(store, project->id, &health);
     known_commit_at(store, project->id, 0, &tip);
     known_commit_find(store, project->id, health.newest.run.sides[SIDE_HEAD].commit, &measured);
-    json_t *object = json_pack(
-        "{so so ss sI sI sb so so}", "project", json_text(project->name), "branch",
-        json_text(project->branch), "state", standings[health.standing].name, "open_alerts",
-        (json_int_t)health.open_alerts, "accepted_alerts",
-        (json_int_t)alerts_count(store, project->id, ALERT_ACCEPTED), "analysing",
-        tracks_waiting(store, project->id) != 0, "tip", commit_to_json(&tip), "measured",
-        landmark_to_json(&measured, &tip, &health.newest.run));
+    json_t *object =
+        json_pack("{so so ss sI sI sb so so}", "project", json_text(project->name), "branch",
+                  json_text(project->branch), "state", standings[health.standing].name,
+                  "open_alerts", (json_int_t)health.open_alerts, "accepted_alerts",
+                  (json_int_t)alerts_count(store, project->id, ALERT_ACCEPTED), "analysing",
+                  tracks_waiting(store, project->id) != 0, "tip", commit_to_json(&tip), "measured",
+                  landmark_to_json(&measured, &tip, &health.newest.run));
     add_anchor(object, store, project->id, &tip);
     known_commit_release(&tip);
     known_commit_release(&measured);
@@ -134,21 +133,22 @@ static void count_alerts(struct call *call, const struct project *project, void 
 
 static void count_bisections(struct call *call, const struct project *project, void *out)
 {
-    buf_printf(out, "tare_bisections_running{project=\"%s\"} %" PRId64 "\n", project->name,
-               bisections_running(call->store, project->id));
+    buf_printf(out, "tare_bisections{project=\"%s\"} %" PRId64 "\n", project->name,
+               bisections_running(call->store, project->id) +
+                   bisections_due(call->store, project->id));
 }
 
 static void count_waiting(struct call *call, const struct project *project, void *count)
 {
-    *(int64_t *)count +=
-        tracks_waiting(call->store, project->id) + (anchor_next_due(call->store, project->id - 1) == project->id);
+    *(int64_t *)count += tracks_waiting(call->store, project->id) +
+                         (anchor_next_due(call->store, project->id - 1) == project->id);
 }
 
 void history_metrics(struct call *call, struct buf *out)
 {
     metric_describe(out, "tare_alerts", "gauge", "Alerts by project and state.");
     call_each_project(call, count_alerts, out);
-    metric_describe(out, "tare_bisections_running", "gauge", "Searches for an alert's culprit.");
+    metric_describe(out, "tare_bisections", "gauge", "Searches for a culprit, running or due.");
     call_each_project(call, count_bisections, out);
     int64_t waiting = 0;
     call_each_project(call, count_waiting, &waiting);

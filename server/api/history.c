@@ -14,7 +14,8 @@ const struct route history_routes[] = {
     {"POST", "/api/v1/projects/:/imports", post_imports, ROLE_SUBMIT, LANE_GIT, 64 * MIB},
     {"GET", "/api/v1/projects/:/backfills", get_backfills, ROLE_READ, LANE_READ, KIB},
     {"POST", "/api/v1/projects/:/backfills", post_backfill, ROLE_SUBMIT, LANE_GIT, 48 * MIB},
-    {"POST", "/api/v1/projects/:/backfills/cancel", post_backfills_cancel, ROLE_SUBMIT, LANE_WRITE, KIB},
+    {"POST", "/api/v1/projects/:/backfills/cancel", post_backfills_cancel, ROLE_SUBMIT, LANE_WRITE,
+     KIB},
     {"GET", "/api/v1/projects/:/alerts", get_alerts, ROLE_READ, LANE_READ, KIB},
     {"GET", "/api/v1/alerts", get_alerts, ROLE_READ, LANE_READ, KIB},
     {"GET", "/api/v1/alerts/$", get_alert, ROLE_READ, LANE_READ, KIB},
@@ -24,10 +25,10 @@ const struct route history_routes[] = {
 
 json_t *commit_to_json(const struct known_commit *commit)
 {
-    return commit->id ? json_pack("{so so so}", "commit", json_text(commit->hash), "subject",
-                                  json_text(commit->subject), "date_ms",
-                                  json_nonzero(commit->date_ms))
-                      : json_null();
+    return commit->id
+               ? json_pack("{so so so}", "commit", json_text(commit->hash), "subject",
+                           json_text(commit->subject), "date_ms", json_nonzero(commit->date_ms))
+               : json_null();
 }
 
 json_t *machine_to_json(const char *name, const char *cpu)

@@ -95,7 +95,8 @@ static bool is_due(const struct checking *check)
         run_record_read(check->store, anchor_last_run(check->store, check->project.id, false),
                         &last) &&
         !run_is_finished(&last.run);
-    known_commit_find(check->store, check->project.id, last.run.sides[SIDE_HEAD].commit, &last_head);
+    known_commit_find(check->store, check->project.id, last.run.sides[SIDE_HEAD].commit,
+                      &last_head);
     int64_t apart = known_commits_apart(&check->anchor.commit, &check->head);
     bool due = !waiting && !check->head_failed && apart > 1 && apart >= check->every &&
                check->head.position - last_head.position >= check->every;

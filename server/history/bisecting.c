@@ -7,7 +7,6 @@
 #include "common/text.h"
 #include "server/settings/settings.h"
 #include "server/store/commits.h"
-#include "server/store/decisions.h"
 #include "server/store/grouping.h"
 #include "server/store/results.h"
 #include "server/store/tracks.h"
@@ -16,15 +15,16 @@
 struct search {
     struct store *store;
     struct project project;
-    struct bisection bisection;
+    struct bisection_record bisection;
     struct bisect_reading readings[BISECT_MOST_READINGS];
     size_t reading_count;
     bool cancelled;
     int64_t waiting_id; /* its run that is still queued */
 };
 
-const struct result *bisecting_read_step(struct store *store, const struct bisection *bisection,
-                                         size_t index, struct run_record *record)
+const struct result *bisecting_read_step(struct store *store,
+                                         const struct bisection_record *bisection, size_t index,
+                                         struct run_record *record)
 {
     int64_t id = bisection->run_ids[index];
     run_record_read(store, id, record);
@@ -85,16 +85,14 @@ static void read_numbered(const struct search *search, size_t number, struct kno
 /* The guide alone is measured, until a suspect is set against its parent. */
 static void queue_step(const struct search *search, const struct bisect_step *step)
 {
-    const struct bisection *bisection = &search->bisection;
+    const struct bisection_record *bisection = &search->bisection;
     struct known_commit base = {0}, head = {0};
     struct run_record like = {0};
-    struct decision approval = {0};
     struct buf filters = {0}, inputs = {0};
     read_numbered(search, step->base, &base);
     read_numbered(search, step->head, &head);
     run_record_read(search->store, bisection->like_id, &like);
     inputs_read(search->store, like.inputs_id, &inputs);
-    decision_read(search->store, bisection->like_id, DECISION_APPROVE, &approval);
     struct strlist classes = {0};
     queue_classes(&search->project, &classes);
     if (step->head == step->base + 1)
@@ -114,16 +112,16 @@ static void queue_step(const struct search *search, const struct bisect_step *st
                           .again = true,
                           .labels = like.labels ? like.labels : classes.items[0],
                           .untrusted = like.untrusted,
-                          .approved_by = approval.who};
+                          .approved_by = "its backfill"};
     struct placed placed;
     struct error full; /* it is tried again when a run has ended */
-    if (base.hash && head.hash && !queue_place(search->store, &search->project, &order, &placed, &full))
+    if (base.hash && head.hash &&
+        !queue_place(search->store, &search->project, &order, &placed, &full))
         bisection_add_run(search->store, bisection->alert_id, placed.ids[0]);
     free(title);
     strlist_release(&classes);
     buf_release(&filters);
     buf_release(&inputs);
-    decision_release(&approval);
     run_record_release(&like);
     known_commit_release(&base);
     known_commit_release(&head);
@@ -142,8 +140,7 @@ static void end_search(struct search *search, enum bisection_state state, const 
 
 static void add_culprit(struct search *search, size_t good, size_t bad, double compare)
 {
-    struct culprit *culprit =
-        MEM_PUSH(search->bisection.culprits, search->bisection.culprit_count);
+    struct culprit *culprit = MEM_PUSH(search->bisection.culprits, search->bisection.culprit_count);
     read_numbered(search, good, &culprit->from);
     read_numbered(search, bad, &culprit->to);
     culprit->compare = compare;
@@ -193,7 +190,7 @@ static void end_at_bound(struct search *search, size_t commit_count)
 
 static void take_step(struct search *search, const struct alert *alert, size_t commit_count)
 {
-    const struct bisection *bisection = &search->bisection;
+    const struct bisection_record *bisection = &search->bisection;
     struct bisect_step step =
         bisect_next(commit_count, search->readings, search->reading_count, bisection->threshold);
     if (step.state == BISECT_FOUND) {
@@ -204,8 +201,9 @@ static void take_step(struct search *search, const struct alert *alert, size_t c
         regroup(search);
     } else if (step.state != BISECT_MEASURE) {
         end_search(search, BISECTION_STOPPED,
-                   step.state == BISECT_FAILED ? "The two ends could not be compared."
-                                               : "The result is too noisy; give it a larger budget.");
+                   step.state == BISECT_FAILED
+                       ? "The two ends could not be compared."
+                       : "The result is too noisy; give it a larger budget.");
     } else if (search->cancelled) {
         end_search(search, BISECTION_STOPPED, "One of its runs was cancelled.");
     } else if (alert->id != bisection->alert_id || alert->state != ALERT_OPEN) {
@@ -223,7 +221,7 @@ static int advance(struct store *store, int64_t alert_id, struct error *err)
     struct alert alert = {0};
     store_begin(store);
     if (bisection_next_ready(store, alert_id - 1) == alert_id &&
-        bisection_read(store, alert_id, &search.bisection) &&
+        bisection_record_read(store, alert_id, &search.bisection) &&
         project_read(store, search.bisection.project_id, &search.project) &&
         alert_read_worst(store, alert_id, 0, &alert)) {
         int64_t apart = known_commits_apart(&search.bisection.from, &search.bisection.to);
@@ -234,12 +232,12 @@ static int advance(struct store *store, int64_t alert_id, struct error *err)
             end_search(&search, BISECTION_STOPPED, "Its commits have left the branch.");
     }
     alert_release(&alert);
-    bisection_release(&search.bisection);
+    bisection_record_release(&search.bisection);
     project_release(&search.project);
     return store_commit(store, err);
 }
 
-bool bisecting_is_possible(const struct alert *alert, const struct bisection *bisection)
+bool bisecting_is_possible(const struct alert *alert, const struct bisection_record *bisection)
 {
     return alert->state == ALERT_OPEN && alert->commits > 1 &&
            (!bisection->alert_id || bisection->state != BISECTION_RUNNING);
@@ -257,17 +255,17 @@ void bisecting_start(struct store *store, const struct alert *alert)
 static int consider(struct store *store, int64_t alert_id, struct error *err)
 {
     struct alert alert = {0};
-    struct bisection bisection = {0};
+    struct bisection_record bisection = {0};
     struct project project = {0};
-    bisection_read(store, alert_id, &bisection);
+    bisection_record_read(store, alert_id, &bisection);
     bool wanted = alert_read_worst(store, alert_id, 0, &alert) && !bisection.alert_id &&
                   bisecting_is_possible(&alert, &bisection) &&
                   project_read(store, alert.project_id, &project) &&
- text_equal(setting_text(&project, "bisect"), "on");
-    bool later = wanted &&
-                 (bisections_running(store, project.id) ||
-                  bisection_is_early(store, project.id, alert.from.position, alert.to.position) ||
-                  tracks_waiting(store, project.id));
+                  text_equal(setting_text(&project, "bisect"), "on");
+    bool later =
+        wanted && (bisections_running(store, project.id) ||
+                   bisection_is_early(store, project.id, alert.from.position, alert.to.position) ||
+                   tracks_waiting(store, project.id));
     int status = store_check(store, err);
     if (!status && !later) {
         store_begin(store);
@@ -278,7 +276,7 @@ static int consider(struct store *store, int64_t alert_id, struct error *err)
         status = store_commit(store, err);
     }
     project_release(&project);
-    bisection_release(&bisection);
+    bisection_record_release(&bisection);
     alert_release(&alert);
     return status;
 }

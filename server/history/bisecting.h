@@ -11,13 +11,14 @@
 int bisecting_advance(struct store *store, struct error *err);
 
 /* Whether an alert is open, spans several commits of the line, and is not being searched. */
-bool bisecting_is_possible(const struct alert *alert, const struct bisection *bisection);
+bool bisecting_is_possible(const struct alert *alert, const struct bisection_record *bisection);
 /* Inside a transaction. */
 void bisecting_start(struct store *store, const struct alert *alert);
 
 /* Fills the zeroed `record` with one of a search's runs, and returns the result in it that guides
  * the search, or NULL if it has none. */
-const struct result *bisecting_read_step(struct store *store, const struct bisection *bisection,
-                                         size_t index, struct run_record *record);
+const struct result *bisecting_read_step(struct store *store,
+                                         const struct bisection_record *bisection, size_t index,
+                                         struct run_record *record);
 
 #endif

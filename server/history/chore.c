@@ -63,7 +63,7 @@ int64_t history_chore(struct chore *chore)
         log_event("histories wait: %s", err.message);
     int64_t end_ms = clock_now_ms(), rest_ms = status ? RETRY_MS : end_ms - start_ms;
     *rested_ms = end_ms + rest_ms;
-    bool more = status || history_unlinked_run(chore->store) ||
-                tracks_next_stale_project(chore->store, 0);
+    bool more =
+        status || history_unlinked_run(chore->store) || tracks_next_stale_project(chore->store, 0);
     return more ? rest_ms : INT64_MAX;
 }

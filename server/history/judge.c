@@ -5,7 +5,7 @@
 #include "server/history/recovery.h"
 
 enum {
-    MOST_SIBLINGS = 8, /* earlier comparisons with the same base that a new one is set against */
+    MOST_SIBLINGS = 8,  /* earlier comparisons with the same base that a new one is set against */
     RECENT_POINTS = 30, /* a change point further back than this is not news */
     SLACK = 2,          /* points by which a change point may move and stay the same one */
 };
@@ -39,7 +39,8 @@ static bool is_real(const struct loss *loss)
 
 static bool lasts_to(const struct loss *loss, int32_t slot)
 {
-    return loss->ending == ENDING_NONE || (loss->ending == ENDING_RECOVERED && loss->recovery > slot);
+    return loss->ending == ENDING_NONE ||
+           (loss->ending == ENDING_RECOVERED && loss->recovery > slot);
 }
 
 static bool overlaps(const struct loss *loss, int32_t from, int32_t to)
@@ -100,7 +101,8 @@ static struct loss *find_whole(const struct judging *judging, const struct loss 
     for (size_t i = 0; i < judging->losses->count; i++) {
         struct loss *loss = &judging->losses->items[i];
         if (loss->from <= found->from && loss->to >= found->to && is_real(loss) &&
-            lasts_to(found, loss->to) && (!whole || loss->to - loss->from < whole->to - whole->from))
+            lasts_to(found, loss->to) &&
+            (!whole || loss->to - loss->from < whole->to - whole->from))
             whole = loss;
     }
     return whole;
@@ -225,9 +227,9 @@ static void judge_links(struct judging *judging)
     size_t count = 0;
     for (size_t i = 0; i < track->link_count; i++) {
         const struct link *link = &track->links[i];
-        if (link->gate && (is_one_commit(judging, link->base, link->head)
-                               ? link->outcome == OUTCOME_WORSE
-                               : link->purpose != PURPOSE_BISECT))
+        if (link->gate &&
+            (is_one_commit(judging, link->base, link->head) ? link->outcome == OUTCOME_WORSE
+                                                            : link->purpose != PURPOSE_BISECT))
             links[count++] = link;
     }
     qsort((void *)links, count, sizeof(const struct link *), shortest_first);
@@ -261,7 +263,8 @@ static struct loss loss_of_move(struct judging *judging, const struct levels *le
     for (size_t i = index + 1; i < levels->move_count && found.ending == ENDING_NONE; i++) {
         const struct move *later = &levels->moves[i];
         double remains = size_between(judging, change->before, later->change.after);
-        if (later->kind == MOVE_DETECTED && recovery_suffices(&judging->recovery, &found, remains, 0))
+        if (later->kind == MOVE_DETECTED &&
+            recovery_suffices(&judging->recovery, &found, remains, 0))
             note_recovery(&found, track->points[later->change.index].slot);
     }
     found.size = isinf(found.size) ? NAN : found.size;

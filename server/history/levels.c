@@ -48,9 +48,9 @@ static void find_chained(const struct track *track, const struct axis *axis,
         const struct chain_node *node = &nodes[track->points[i].slot];
         levels[i] = (struct level){NAN, NAN, 0};
         if (followed[node->reference] && nodes[node->reference].rank)
-            levels[i] =
-                (struct level){track->points[point_of[node->reference] - 1].value * exp(node->level),
-                               node->error, (int32_t)node->reference + 1};
+            levels[i] = (struct level){track->points[point_of[node->reference] - 1].value *
+                                           exp(node->level),
+                                       node->error, (int32_t)node->reference + 1};
     }
     free(followed);
     free(nodes);

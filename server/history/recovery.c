@@ -31,7 +31,8 @@ void recovery_init(struct recovery *recovery, const struct track *track, const s
 {
     double sign = track->better == BETTER_HIGHER ? -1 : 1;
     double least = sign * log1p(fmax(sign * track->threshold / 100, -1));
-    *recovery = (struct recovery){track, axis, sign, fmax(least - ROUNDING, ROUNDING), NULL, 0, NULL};
+    *recovery =
+        (struct recovery){track, axis, sign, fmax(least - ROUNDING, ROUNDING), NULL, 0, NULL};
     find_steps(recovery);
 }
 

@@ -106,6 +106,7 @@ static int by_value(const void *left, const void *right)
 size_t window_place(const struct window *window, size_t index)
 {
     const size_t *found =
-        window->count ? bsearch(&index, window->points, window->count, sizeof index, by_value) : NULL;
+        window->count ? bsearch(&index, window->points, window->count, sizeof index, by_value)
+                      : NULL;
     return found ? (size_t)(found - window->points) : SIZE_MAX;
 }

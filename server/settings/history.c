@@ -22,5 +22,6 @@ const struct setting history_settings[] = {
     {"anchor-every", "N", SETTING_NUMBER, "10", "commits from one such run to the next",
      check_every},
     {"bisect", "on|off", SETTING_CHOICE, "on", "search an alert that spans several commits", NULL},
-    {"bisect-runs", "N", SETTING_NUMBER, "30", "the most runs that one search may take", check_runs},
+    {"bisect-runs", "N", SETTING_NUMBER, "30", "the most runs that one search may take",
+     check_runs},
     {0}};

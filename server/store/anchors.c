@@ -12,7 +12,8 @@ void anchor_remind(struct store *store, int64_t project_id)
 
 int64_t anchor_next_due(struct store *store, int64_t after_id)
 {
-    return sql_integer(store, "SELECT min(project_id) FROM anchors WHERE project_id > ? AND due > 0",
+    return sql_integer(store,
+                       "SELECT min(project_id) FROM anchors WHERE project_id > ? AND due > 0",
                        VALUES(INTEGER(after_id)));
 }
 

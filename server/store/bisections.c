@@ -2,8 +2,8 @@
 
 #include "server/store/sql.h"
 
-const char *const bisection_state_names[BISECTION_STATE_COUNT] = {"running", "found", "range", "none",
-                                                                  "stopped"};
+const char *const bisection_state_names[BISECTION_STATE_COUNT] = {"running", "found", "range",
+                                                                  "none", "stopped"};
 
 void bisection_insert(struct store *store, int64_t alert_id, int64_t most_runs)
 {
@@ -21,7 +21,7 @@ void bisection_insert(struct store *store, int64_t alert_id, int64_t most_runs)
             VALUES(ID(alert_id)));
 }
 
-static void read_lists(struct store *store, struct bisection *bisection)
+static void read_lists(struct store *store, struct bisection_record *bisection)
 {
     struct rows rows =
         sql_query(store, "SELECT run_id FROM bisection_runs WHERE alert_id = ? ORDER BY run_id",
@@ -40,7 +40,8 @@ static void read_lists(struct store *store, struct bisection *bisection)
     }
 }
 
-bool bisection_read(struct store *store, int64_t alert_id, struct bisection *bisection)
+bool bisection_record_read(struct store *store, int64_t alert_id,
+                           struct bisection_record *bisection)
 {
     struct rows rows = sql_query(
         store,
@@ -68,7 +69,7 @@ bool bisection_read(struct store *store, int64_t alert_id, struct bisection *bis
     return bisection->alert_id != 0;
 }
 
-void bisection_release(struct bisection *bisection)
+void bisection_record_release(struct bisection_record *bisection)
 {
     for (size_t i = 0; i < bisection->culprit_count; i++) {
         known_commit_release(&bisection->culprits[i].from);
@@ -81,7 +82,7 @@ void bisection_release(struct bisection *bisection)
     free(bisection->benchmark);
     known_commit_release(&bisection->from);
     known_commit_release(&bisection->to);
-    *bisection = (struct bisection){0};
+    *bisection = (struct bisection_record){0};
 }
 
 void bisection_add_run(struct store *store, int64_t alert_id, int64_t run_id)
@@ -90,7 +91,7 @@ void bisection_add_run(struct store *store, int64_t alert_id, int64_t run_id)
             VALUES(ID(alert_id), ID(run_id)));
 }
 
-void bisection_end(struct store *store, const struct bisection *bisection)
+void bisection_end(struct store *store, const struct bisection_record *bisection)
 {
     sql_run(store, "UPDATE bisections SET state = ?, note = ? WHERE alert_id = ?",
             VALUES(TEXT(bisection_state_names[bisection->state]), TEXT(bisection->note),
@@ -119,7 +120,7 @@ void bisection_benchmarks(struct store *store, int64_t alert_id, struct buf *lin
 
 /* The guide goes by the search's word. The others follow if a run of those two commits, on any
  * machine, showed half of their loss. */
-void bisection_pin_losses(struct store *store, const struct bisection *bisection,
+void bisection_pin_losses(struct store *store, const struct bisection_record *bisection,
                           const struct culprit *culprit)
 {
     sql_run(store,
@@ -137,7 +138,7 @@ void bisection_pin_losses(struct store *store, const struct bisection *bisection
 }
 
 /* What was imported from another machine may well be true there. */
-void bisection_withdraw_loss(struct store *store, const struct bisection *bisection)
+void bisection_withdraw_loss(struct store *store, const struct bisection_record *bisection)
 {
     if (bisection->like_id)
         sql_run(store,
@@ -162,6 +163,14 @@ int64_t bisections_running(struct store *store, int64_t project_id)
     return sql_integer(store,
                        "SELECT count(*) FROM bisections b CROSS JOIN alerts a ON a.id = alert_id"
                        " WHERE b.state = 'running' AND project_id = ?",
+                       VALUES(ID(project_id)));
+}
+
+int64_t bisections_due(struct store *store, int64_t project_id)
+{
+    return sql_integer(store,
+                       "SELECT count(*) FROM alerts INDEXED BY alerts_due"
+                       " WHERE bisect_due > 0 AND project_id = ?",
                        VALUES(ID(project_id)));
 }
 

@@ -20,7 +20,7 @@ struct culprit {
     double compare;
 };
 
-struct bisection {
+struct bisection_record {
     int64_t alert_id, project_id, loss_id;
     int64_t like_id; /* the run whose machine class and inputs its runs take, or 0 */
     enum bisection_state state;
@@ -38,22 +38,25 @@ struct bisection {
 /* Starts one, guided by the alert's worst loss, in place of any that has ended. */
 void bisection_insert(struct store *store, int64_t alert_id, int64_t most_runs);
 /* Fills the zeroed `bisection`, which the caller releases, if the alert has one. */
-bool bisection_read(struct store *store, int64_t alert_id, struct bisection *bisection);
-void bisection_release(struct bisection *bisection);
+bool bisection_record_read(struct store *store, int64_t alert_id,
+                           struct bisection_record *bisection);
+void bisection_record_release(struct bisection_record *bisection);
 void bisection_add_run(struct store *store, int64_t alert_id, int64_t run_id);
 /* Stores its state, note and culprits. */
-void bisection_end(struct store *store, const struct bisection *bisection);
+void bisection_end(struct store *store, const struct bisection_record *bisection);
 /* Appends the benchmarks of an alert's lasting losses, a line each. */
 void bisection_benchmarks(struct store *store, int64_t alert_id, struct buf *lines);
 
 /* What a search has taught of its alert's losses. alerts_regroup must follow each. */
-void bisection_pin_losses(struct store *store, const struct bisection *bisection,
+void bisection_pin_losses(struct store *store, const struct bisection_record *bisection,
                           const struct culprit *culprit);
-void bisection_withdraw_loss(struct store *store, const struct bisection *bisection);
+void bisection_withdraw_loss(struct store *store, const struct bisection_record *bisection);
 
-/* The first alert after `after_id` whose search can go on, since no run of it is under way; or 0. */
+/* The first alert after `after_id` whose search can go on, since no run of it is under way; or 0.
+ */
 int64_t bisection_next_ready(struct store *store, int64_t after_id);
 int64_t bisections_running(struct store *store, int64_t project_id);
+int64_t bisections_due(struct store *store, int64_t project_id);
 /* The first alert after `after_id` that waits for an automatic search, or 0. */
 int64_t bisection_next_due(struct store *store, int64_t after_id);
 void bisection_forgo(struct store *store, int64_t alert_id);

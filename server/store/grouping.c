@@ -43,17 +43,17 @@ static struct stray *read_strays(const struct grouping *grouping, size_t *count)
 {
     struct stray *strays = NULL;
     *count = 0;
-    struct rows rows = sql_query(
-        grouping->store,
-        "SELECT l.id, alert_id, machine_id, from_id, to_id, run_id, purpose, pinned,"
-        " benchmark IS NOT NULL FROM losses l INDEXED BY losses_unplaced"
-        " CROSS JOIN tracks t ON t.id = track_id CROSS JOIN series s ON s.id = series_id"
-        " CROSS JOIN commits f ON f.id = from_id CROSS JOIN commits c ON c.id = to_id"
-        " WHERE NOT placed AND t.project_id = ? ORDER BY alert_id IS NULL,"
-        " l.id IN (SELECT loss_id FROM bisections) DESC, iif(alert_id IS NULL,"
-        " coalesce(c.position - f.position, c.date_ms - f.date_ms), 0),"
-        " iif(alert_id IS NULL, c.position, 0), size DESC NULLS FIRST",
-        VALUES(ID(grouping->project_id)));
+    struct rows rows =
+        sql_query(grouping->store,
+                  "SELECT l.id, alert_id, machine_id, from_id, to_id, run_id, purpose, pinned,"
+                  " benchmark IS NOT NULL FROM losses l INDEXED BY losses_unplaced"
+                  " CROSS JOIN tracks t ON t.id = track_id CROSS JOIN series s ON s.id = series_id"
+                  " CROSS JOIN commits f ON f.id = from_id CROSS JOIN commits c ON c.id = to_id"
+                  " WHERE NOT placed AND t.project_id = ? ORDER BY alert_id IS NULL,"
+                  " l.id IN (SELECT loss_id FROM bisections) DESC, iif(alert_id IS NULL,"
+                  " coalesce(c.position - f.position, c.date_ms - f.date_ms), 0),"
+                  " iif(alert_id IS NULL, c.position, 0), size DESC NULLS FIRST",
+                  VALUES(ID(grouping->project_id)));
     while (rows_next(&rows)) {
         struct stray *stray = MEM_PUSH(strays, *count);
         stray->id = rows_integer(&rows);
@@ -76,15 +76,16 @@ static int64_t find_fitting(const struct grouping *grouping, const struct stray 
     const struct axis *axis = grouping->axis;
     int32_t from = axis_slot(axis, stray->from_id), to = axis_slot(axis, stray->to_id);
     int64_t found = 0;
-    struct rows rows = sql_query(
-        grouping->store,
-        "SELECT id, from_id, to_id FROM alerts WHERE (to_id = ?4 OR gathers = ?5)"
-        " AND +project_id = ?1 AND machine_id = ?2 AND state != 'merged'"
-        " AND ((from_id = ?3 AND to_id = ?4) OR (gathers = ?5 AND NOT ?6))",
-        VALUES(ID(grouping->project_id), ID(stray->machine_id), ID(stray->from_id), ID(stray->to_id),
-               INTEGER(stray->run_id), INTEGER(stray->pinned)));
+    struct rows rows =
+        sql_query(grouping->store,
+                  "SELECT id, from_id, to_id FROM alerts WHERE (to_id = ?4 OR gathers = ?5)"
+                  " AND +project_id = ?1 AND machine_id = ?2 AND state != 'merged'"
+                  " AND ((from_id = ?3 AND to_id = ?4) OR (gathers = ?5 AND NOT ?6))",
+                  VALUES(ID(grouping->project_id), ID(stray->machine_id), ID(stray->from_id),
+                         ID(stray->to_id), INTEGER(stray->run_id), INTEGER(stray->pinned)));
     while (rows_next(&rows)) {
-        int64_t id = rows_integer(&rows), from_id = rows_integer(&rows), to_id = rows_integer(&rows);
+        int64_t id = rows_integer(&rows), from_id = rows_integer(&rows),
+                to_id = rows_integer(&rows);
         bool same = from_id == stray->from_id && to_id == stray->to_id;
         bool within = from != NO_SLOT && axis_slot(axis, from_id) >= from &&
                       axis_slot(axis, to_id) > from && axis_slot(axis, to_id) <= to;
@@ -121,7 +122,8 @@ static int64_t split_alert(struct grouping *grouping, const struct stray *stray)
 {
     return sql_integer(
         grouping->store,
-        "INSERT INTO alerts (project_id, machine_id, from_id, to_id, gathers, source, run_id, state,"
+        "INSERT INTO alerts (project_id, machine_id, from_id, to_id, gathers, source, run_id, "
+        "state,"
         " news, bisections_left, bisect_due, created_ms, accepted_by, accepted_reason, accepted_ms)"
         " SELECT project_id, machine_id, ?, ?, ?, source, run_id, state, news, bisections_left,"
         " bisections_left > 0, created_ms, accepted_by, accepted_reason, accepted_ms FROM alerts"
@@ -141,9 +143,9 @@ static int64_t make_alert(struct grouping *grouping, const struct stray *stray)
         "INSERT INTO alerts (project_id, machine_id, from_id, to_id, source, run_id, gathers, news,"
         " bisections_left, bisect_due, created_ms) VALUES (?1, ?2, ?3, ?4, ?5, nullif(?6, 0), ?6,"
         " ?7, ?8, ?8 > 0, ?9) RETURNING id",
-        VALUES(ID(grouping->project_id), ID(stray->machine_id), ID(stray->from_id), ID(stray->to_id),
-               TEXT(alert_source_names[source]), INTEGER(stray->run_id), INTEGER(news),
-               INTEGER(bisections), INTEGER(clock_unix_ms())));
+        VALUES(ID(grouping->project_id), ID(stray->machine_id), ID(stray->from_id),
+               ID(stray->to_id), TEXT(alert_source_names[source]), INTEGER(stray->run_id),
+               INTEGER(news), INTEGER(bisections), INTEGER(clock_unix_ms())));
     sql_run(grouping->store,
             "UPDATE alerts SET (state, accepted_by, accepted_reason, accepted_ms) ="
             " ('accepted', who, reason, decided_ms) FROM decisions d"
@@ -186,7 +188,9 @@ static void settle(struct store *store, const struct touched *touched)
     struct alert alert = {0};
     if (alert_read_worst(store, touched->id, 1, &alert) && alert.id == touched->id) {
         bool over = !alert.result_count || alert.results[0].ending;
-        enum alert_state state = over ? ALERT_FIXED : alert.accepted_ms ? ALERT_ACCEPTED : ALERT_OPEN;
+        enum alert_state state = over                ? ALERT_FIXED
+                                 : alert.accepted_ms ? ALERT_ACCEPTED
+                                                     : ALERT_OPEN;
         sql_run(store,
                 "UPDATE alerts SET state = ?1, fixed_ms = iif(?2, coalesce(fixed_ms, ?3), NULL)"
                 " WHERE id = ?4",

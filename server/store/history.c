@@ -104,7 +104,8 @@ static bool insert_point(struct store *store, const struct place *place, enum si
            place->shown[side];
 }
 
-/* What tare.yml's threshold makes of a result: a gate's own must neither raise nor hide an alert. */
+/* What tare.yml's threshold makes of a result: a gate's own must neither raise nor hide an alert.
+ */
 static enum outcome outcome_of(const struct place *place, const struct series *series,
                                const struct result *result)
 {
@@ -114,8 +115,8 @@ static enum outcome outcome_of(const struct place *place, const struct series *s
                : large && result->interval.low > 100 ? OUTCOME_BETTER
                                                      : OUTCOME_OPEN;
     }
-    return result->verdict == VERDICT_REGRESSION    ? OUTCOME_WORSE
-           : result->verdict == VERDICT_IMPROVEMENT ? OUTCOME_BETTER
+    return result->verdict == VERDICT_REGRESSION     ? OUTCOME_WORSE
+           : result->verdict == VERDICT_IMPROVEMENT  ? OUTCOME_BETTER
            : result->verdict == VERDICT_INCONCLUSIVE ? OUTCOME_OPEN
                                                      : OUTCOME_SAME;
 }
@@ -130,7 +131,8 @@ static bool insert_link(struct store *store, const struct place *place, const st
                                                           : NAN;
     double margin =
         identical || result->exact ? 0 : log(result->interval.high / result->interval.low) / 2;
-    double error = isnan(result->standard_error) ? margin / USUAL_REACH : result->standard_error / 100;
+    double error =
+        isnan(result->standard_error) ? margin / USUAL_REACH : result->standard_error / 100;
     return place->commit_ids[SIDE_BASE] != place->commit_ids[SIDE_HEAD] &&
            sql_run(store,
                    "INSERT INTO links (series_id, machine_id, head_id, base_id, run_id, purpose,"
@@ -257,8 +259,9 @@ void history_link_run(struct store *store, const struct run_record *record)
 void history_benchmarks(struct store *store, int64_t project_id, series_visitor *visit,
                         void *context)
 {
-    struct rows rows = sql_query(
-        store, "SELECT id, name, unit, better" SERIES_SHOWN " ORDER BY name", VALUES(ID(project_id)));
+    struct rows rows =
+        sql_query(store, "SELECT id, name, unit, better" SERIES_SHOWN " ORDER BY name",
+                  VALUES(ID(project_id)));
     while (rows_next(&rows)) {
         int64_t id = rows_integer(&rows);
         struct figure figure = {.name = rows_text(&rows)};

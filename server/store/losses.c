@@ -7,10 +7,11 @@ static const char *const ending_names[] = {"recovered", "remeasured", "rewritten
 void losses_read(struct store *store, int64_t track_id, const struct axis *axis,
                  struct losses *losses)
 {
-    struct rows rows = sql_query(store,
-                                 "SELECT id, alert_id, from_id, to_id, run_id, purpose, size, margin,"
-                                 " pinned, ending, ending_id FROM losses WHERE track_id = ?",
-                                 VALUES(ID(track_id)));
+    struct rows rows =
+        sql_query(store,
+                  "SELECT id, alert_id, from_id, to_id, run_id, purpose, size, margin,"
+                  " pinned, ending, ending_id FROM losses WHERE track_id = ?",
+                  VALUES(ID(track_id)));
     while (rows_next(&rows)) {
         struct loss *loss = MEM_PUSH(losses->items, losses->count);
         loss->id = rows_integer(&rows);
@@ -41,11 +42,12 @@ void losses_store(struct store *store, int64_t track_id, const struct axis *axis
         int64_t ending_id = loss->ending == ENDING_RECOVERED ? commit_at(axis, loss->recovery) : 0;
         if (loss->changed)
             sql_run(store,
-                    loss->id ? "UPDATE losses SET (from_id, to_id, run_id, purpose, size, margin,"
-                               " ending, ending_id, placed) = (coalesce(?2, from_id),"
-                               " coalesce(?3, to_id), ?4, ?5, ?6, ?7, ?8, ?9, 0) WHERE id = ?1"
-                             : "INSERT INTO losses (track_id, from_id, to_id, run_id, purpose, size,"
-                               " margin, ending, ending_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    loss->id
+                        ? "UPDATE losses SET (from_id, to_id, run_id, purpose, size, margin,"
+                          " ending, ending_id, placed) = (coalesce(?2, from_id),"
+                          " coalesce(?3, to_id), ?4, ?5, ?6, ?7, ?8, ?9, 0) WHERE id = ?1"
+                        : "INSERT INTO losses (track_id, from_id, to_id, run_id, purpose, size,"
+                          " margin, ending, ending_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     VALUES(INTEGER(loss->id ? loss->id : track_id), ID(from_id), ID(to_id),
                            ID(loss->run_id), INTEGER(loss->purpose), REAL(loss->size),
                            REAL(loss->margin), TEXT(ending_names[loss->ending]), ID(ending_id)));

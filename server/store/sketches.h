@@ -27,7 +27,8 @@ void sketch_store(struct store *store, int64_t track_id, int64_t stale,
 
 typedef void sketch_visitor(const char *machine, const struct sketch *sketch, int64_t open_alerts,
                             void *context);
-/* Visits a series' chart on `machine`, or with NULL on the one with the newest point, if it has one.
+/* Visits a series' chart on `machine`, or with NULL on the one with the newest point, if it has
+ * one.
  */
 void sketch_visit(struct store *store, int64_t series_id, const char *machine,
                   sketch_visitor *visit, void *context);
