@@ -127,6 +127,7 @@ CREATE TABLE bisection_runs (
     run_id   INTEGER NOT NULL REFERENCES runs,
     PRIMARY KEY (alert_id, run_id)
 ) WITHOUT ROWID;
+CREATE INDEX bisections_of_run ON bisection_runs (run_id);
 
 CREATE TABLE culprits (
     alert_id INTEGER NOT NULL REFERENCES bisections ON UPDATE CASCADE ON DELETE CASCADE,

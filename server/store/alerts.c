@@ -12,7 +12,7 @@ static void read_results(struct store *store, int64_t most, struct alert *alert)
 {
     struct rows rows = sql_query(
         store,
-        "SELECT name, unit, better, size, margin, run_id, ending, ending_id FROM losses l"
+        "SELECT name, s.unit, better, size, margin, run_id, ending, ending_id FROM losses l"
         " CROSS JOIN tracks t ON t.id = track_id CROSS JOIN series s ON s.id = series_id"
         " WHERE alert_id = ? ORDER BY ending IS NOT NULL, size DESC NULLS FIRST, name LIMIT ?",
         VALUES(ID(alert->id), INTEGER(most)));

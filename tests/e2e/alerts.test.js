@@ -149,7 +149,9 @@ test("alerts", async (t) => {
       [10, 20, 30].map((index) => [0, index, "v1.0"]),
     );
     const band = (n) => Math.log(points[n].level_high / points[n].level_low);
-    assert.ok(band(30) < band(1) && band(25) < 1.05 * band(5));
+    const ofOneRun = 2 * 1.96 * 0.002;
+    assert.ok([10, 20, 30].every((n) => band(n) < ofOneRun));
+    assert.ok([5, 15, 25].every((n) => band(n) > 1.5 * ofOneRun && band(n) < 1.8 * ofOneRun));
 
     await server.post(`/api/v1/alerts/${alert.id}/bisect`, {}, branch.project.token);
     await branch.work();
