@@ -1,6 +1,9 @@
+#include <unistd.h>
+
 #include "cli/args.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "common/labels.h"
 #include "common/text.h"
 #include "server/server.h"
 
@@ -13,13 +16,33 @@ static int check_options(const struct server_options *options, struct error *err
                 strpbrk(url, " \t\r\n<>\"?#")))
         return error_set(err, ERROR_INPUT,
                          "--public-url must be a plain URL, such as https://example.org/tare");
+    struct strlist labels = {0};
+    int status = 0;
+    for (size_t i = 0; i < options->labels.count && !status; i++)
+        status = labels_add(&labels, options->labels.items[i], err);
+    strlist_release(&labels);
+    return status ? error_wrap(err, "--label") : 0;
+}
+
+/* Slurm's jobs do not start in this folder. */
+static int make_absolute(struct strlist *paths, struct error *err)
+{
+    char *here = getcwd(NULL, 0);
+    if (!here && paths->count)
+        return error_errno(err, "cannot find the current folder");
+    for (size_t i = 0; i < paths->count; i++) {
+        char *given = paths->items[i];
+        paths->items[i] = given[0] == '/' ? str_copy(given) : str_format("%s/%s", here, given);
+        free(given);
+    }
+    free(here);
     return 0;
 }
 
 static int serve(struct server_options options)
 {
     struct error err;
-    if (check_options(&options, &err))
+    if (check_options(&options, &err) || make_absolute(&options.exposed, &err))
         return output_error(&err);
     char *url = str_copy(options.public_url);
     while (url && text_ends_with(url, "/"))

@@ -74,3 +74,5 @@ CREATE TRIGGER count_moved_run AFTER UPDATE OF state ON runs BEGIN
     INSERT INTO run_counts VALUES (new.project_id, new.state, 1)
     ON CONFLICT DO UPDATE SET runs = runs + 1;
 END;
+
+DROP INDEX runs_queued;

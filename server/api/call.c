@@ -3,6 +3,7 @@
 #include "common/log.h"
 #include "common/parse.h"
 #include "common/text.h"
+#include "server/queue/forecast.h"
 
 bool call_may_see(const struct call *call, int64_t project_id)
 {
@@ -23,6 +24,13 @@ void call_each_project(struct call *call, project_visitor *visit, void *context)
         project_release(&project);
     }
     strlist_release(&names);
+}
+
+struct forecast *call_forecast(struct call *call)
+{
+    if (!call->forecast)
+        call->forecast = forecast_new(call->store, call->api->live, call->api->options);
+    return call->forecast;
 }
 
 void call_reply_unknown(struct call *call, const char *noun, const char *name)

@@ -11,13 +11,14 @@ struct call {
     /* The router turns any failure of the store into the reply. A GET runs inside a reading
      * transaction. */
     struct store *store;
-    struct project project; /* if the path names one */
-    int64_t run_id;         /* if the path names one; it exists */
-    int64_t item_id;        /* the path's other number; it may name nothing */
-    struct grant grant;     /* the caller's; its role is ROLE_COUNT for a stranger */
-    char *who;              /* the name of the caller's token, if the route needs one */
-    bool embedded;          /* that token is the embedded runner's */
-    json_t *body;           /* of a POST that needs a token: an object */
+    struct project project;    /* if the path names one */
+    int64_t run_id;            /* if the path names one; it exists */
+    int64_t item_id;           /* the path's other number; it may name nothing */
+    struct grant grant;        /* the caller's; its role is ROLE_COUNT for a stranger */
+    char *who;                 /* the name of the caller's token, if the route needs one */
+    bool embedded;             /* that token is the embedded runner's */
+    struct forecast *forecast; /* see call_forecast */
+    json_t *body;              /* of a POST that needs a token: an object */
 };
 
 typedef void route_handler(struct call *call);
@@ -27,6 +28,8 @@ bool call_may_see(const struct call *call, int64_t project_id);
 /* Visits those projects, by name. */
 typedef void project_visitor(struct call *call, const struct project *project, void *context);
 void call_each_project(struct call *call, project_visitor *visit, void *context);
+/* The order of the queue, worked out once for a call. */
+struct forecast *call_forecast(struct call *call);
 /* Replies that there is no such project or run, as for one that is hidden. */
 void call_reply_unknown(struct call *call, const char *noun, const char *name);
 /* Fills call->body. If it is no JSON object, makes the reply and returns false. */

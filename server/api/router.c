@@ -6,6 +6,7 @@
 #include "server/api/caller.h"
 #include "server/api/route.h"
 #include "server/chores.h"
+#include "server/queue/forecast.h"
 #include "server/store/runs.h"
 
 /* A runner's token reads nothing private, but reports on the runs that it may take. */
@@ -85,6 +86,8 @@ static void finish(struct call *call)
     project_release(&call->project);
     json_decref(call->body);
     free(call->who);
+    if (call->forecast)
+        forecast_free(call->forecast);
 }
 
 /* Whoever may not send a body is refused before it is read. */

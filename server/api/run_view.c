@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/run_json.h"
+#include "server/queue/forecast.h"
 #include "server/queue/live.h"
 #include "server/store/decisions.h"
 #include "server/store/results.h"
@@ -42,14 +43,26 @@ static json_t *progress(struct call *call, const struct run *run)
     return object;
 }
 
+static int64_t queue_position(struct call *call, const struct run_record *record)
+{
+    return record->run.state == RUN_QUEUED && !record->held
+               ? forecast_position(call_forecast(call), record->run.id)
+               : 0;
+}
+
 /* A guess from the project's latest runs, or from how far this one has come. */
 static int64_t expected_end_ms(struct call *call, const struct run_record *record)
 {
     int64_t now_ms = clock_unix_ms(), usual_ms = 0;
     if (!run_is_finished(&record->run) && !record->held)
         usual_ms = runs_usual_ms(call->store, record->project_id);
-    if (record->run.state != RUN_RUNNING)
-        return usual_ms ? now_ms + usual_ms * record->queue_position : 0;
+    if (record->run.state != RUN_RUNNING && !usual_ms)
+        return 0;
+    if (record->run.state != RUN_RUNNING) {
+        int64_t runners = queue_count(call->store, record->project_id, RUN_RUNNING);
+        return now_ms +
+               usual_ms * (1 + (queue_position(call, record) - 1) / (runners ? runners : 1));
+    }
     double fraction = 0;
     free(live_progress(call->api->live, record->run.id, &fraction));
     if (record->started_ms + usual_ms > now_ms)
@@ -108,7 +121,7 @@ static json_t *add_record(json_t *object, struct call *call, const struct run_re
     json_object_set_new(object, "finished_ms", json_nonzero(record->finished_ms));
     json_object_set_new(object, "runner", json_text(record->runner));
     json_object_set_new(object, "progress", progress(call, &record->run));
-    json_object_set_new(object, "queue_position", json_nonzero(record->queue_position));
+    json_object_set_new(object, "queue_position", json_nonzero(queue_position(call, record)));
     json_object_set_new(object, "expected_end_ms", json_nonzero(expected_end_ms(call, record)));
     json_object_set_new(object, "labels", labels_to_json(record->labels));
     json_object_set_new(object, "untrusted", json_boolean(record->untrusted));

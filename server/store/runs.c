@@ -40,7 +40,6 @@ static void read_row(struct rows *rows, struct run_record *record)
     record->started_ms = rows_integer(rows);
     record->finished_ms = rows_integer(rows);
     record->worst_position = rows_integer(rows);
-    record->queue_position = rows_integer(rows);
 }
 
 bool run_record_read(struct store *store, int64_t id, struct run_record *record)
@@ -52,10 +51,7 @@ bool run_record_read(struct store *store, int64_t id, struct run_record *record)
                   " project_id, parent_id, project_inputs_id, r.inputs_id,"
                   " p.name, origin, title, r.branch, runner, labels, untrusted, held, official,"
                   " against_parent, threshold, filters,"
-                  " created_ms, started_ms, finished_ms, coalesce(worst_position, -1),"
-                  " CASE WHEN state = 'queued' AND NOT held THEN (SELECT count(*) FROM runs q"
-                  "  INDEXED BY runs_queued WHERE q.state = 'queued' AND (q.priority, r.id) >= "
-                  "(r.priority, q.id)) END"
+                  " created_ms, started_ms, finished_ms, coalesce(worst_position, -1)"
                   " FROM runs r JOIN projects p ON p.id = r.project_id WHERE r.id = ?",
                   VALUES(ID(id)));
     while (rows_next(&rows))

@@ -12,7 +12,6 @@ struct run_record {
     double threshold;
     struct strlist filters;
     int64_t created_ms, started_ms, finished_ms; /* 0: not yet */
-    int64_t queue_position;                      /* from 1; 0 unless it is queued */
     int counts[VERDICT_COUNT];
     int64_t worst_position; /* among its results; -1 if it has none */
 };

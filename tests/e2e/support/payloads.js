@@ -1,3 +1,4 @@
+// @ts-nocheck -- tests have no types, but bench/ imports this.
 // Webhooks as each forge sends them, written from the forges' documentation. `forge` is "github",
 // "gitlab", "gitea" or "forgejo". A builder gives {forge, event, payload}; `sealed` turns that into
 // the body and the headers, and `send` posts it to a project of support/server.js.

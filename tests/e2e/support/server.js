@@ -1,3 +1,4 @@
+// @ts-nocheck -- tests have no types, but bench/ imports this.
 // A real `tare serve` in a workspace, with a forge's and a runner's side of its protocols.
 import assert from "node:assert/strict";
 import { createHmac, randomUUID } from "node:crypto";
@@ -21,7 +22,11 @@ export function madeRun(results, machine = "m1") {
 
 class Project {
   constructor(server, name, { secret, token, hook }) {
-    Object.assign(this, { server, name, secret, token, hook });
+    this.server = server;
+    this.name = name;
+    this.secret = secret;
+    this.token = token;
+    this.hook = hook;
     this.path = `/api/v1/projects/${name}`;
   }
 
@@ -72,7 +77,9 @@ class Project {
 
 class Server {
   constructor(ws, flags) {
-    Object.assign(this, { ws, flags, data: ws.path("data") });
+    this.ws = ws;
+    this.flags = flags;
+    this.data = ws.path("data");
   }
 
   /** Starts it; after the first time, on the same port. */
@@ -163,7 +170,11 @@ export function startServer(ws, { runner = true, flags = [] } = {}) {
   return new Server(ws, runner ? flags : ["--no-runner", ...flags]).start();
 }
 
-/** A server with the project "demo", whose repository starts with `files`. */
+/**
+ * A server with the project "demo", whose repository starts with `files`.
+ * @param {Record<string, string>} files
+ * @param {{runner?: boolean, flags?: string[]}} options
+ */
 export async function startProject(ws, files = { a: "1\n" }, options = { runner: false }) {
   const repo = ws.repo(files);
   const server = await startServer(ws, options);

@@ -1,3 +1,4 @@
+// @ts-nocheck -- tests have no types, but bench/ imports this.
 // A private folder for one test: real git repositories, and the real binary with a cache and a
 // machine lock of its own.
 import { execFileSync, spawn } from "node:child_process";
@@ -83,6 +84,7 @@ export class Workspace {
   start(args, { cwd = this.dir, env = {}, through = [] } = {}) {
     const stdio = ["ignore", "pipe", "pipe"];
     const [program, ...words] = [...through, binary, ...args];
+    /** @type {any} */
     const child = spawn(program, words, { cwd, env: { ...this.env, ...env }, stdio });
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) {
