@@ -185,7 +185,7 @@ void post_run(struct call *call)
 static void repeat(struct call *call, const struct run_record *record)
 {
     struct buf filters = {0}, inputs = {0};
-    struct decision approval = {0};
+    struct run_decision approval = {0};
     for (size_t i = 0; i < record->filters.count; i++)
         buf_printf(&filters, "%s\n", record->filters.items[i]);
     inputs_read(call->store, record->inputs_id, &inputs);

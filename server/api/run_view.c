@@ -83,7 +83,7 @@ static void add_decisions(json_t *object, struct call *call, int64_t id)
 {
     static const char *const keys[DECISION_COUNT] = {"approved", "accepted", "cancelled"};
     for (int kind = 0; kind < DECISION_COUNT; kind++) {
-        struct decision decision = {0};
+        struct run_decision decision = {0};
         json_object_set_new(object, keys[kind],
                             decision_read(call->store, id, kind, &decision)
                                 ? json_pack("{so so sI}", "by", json_text(decision.who), "reason",

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "common/profile.h"
 #include "common/report/report.h"
 #include "common/run_json.h"
 #include "common/text.h"
@@ -110,6 +111,14 @@ void get_report(struct call *call)
                          &(struct report_options){.link = link});
     free(link);
     run_record_release(&record);
+}
+
+void get_profiles(struct call *call)
+{
+    struct run run = {.id = call->run_id};
+    results_read(call->store, &run, false);
+    reply_json(call->request, 200, json_pack("{so}", "profiles", profiles_to_json(&run, true)));
+    run_release(&run);
 }
 
 void get_log(struct call *call)

@@ -16,7 +16,7 @@ bool decision_insert(struct store *store, int64_t run_id, enum decision_kind kin
 }
 
 bool decision_read(struct store *store, int64_t run_id, enum decision_kind kind,
-                   struct decision *decision)
+                   struct run_decision *decision)
 {
     struct rows rows = sql_query(
         store, "SELECT who, reason, decided_ms FROM decisions WHERE run_id = ? AND kind = ?",
@@ -29,9 +29,9 @@ bool decision_read(struct store *store, int64_t run_id, enum decision_kind kind,
     return decision->decided_ms != 0;
 }
 
-void decision_release(struct decision *decision)
+void decision_release(struct run_decision *decision)
 {
     free(decision->who);
     free(decision->reason);
-    *decision = (struct decision){0};
+    *decision = (struct run_decision){0};
 }

@@ -6,7 +6,7 @@
 
 enum decision_kind { DECISION_APPROVE, DECISION_ACCEPT, DECISION_CANCEL, DECISION_COUNT };
 
-struct decision {
+struct run_decision {
     char *who; /* NULL: the server itself */
     char *reason;
     int64_t decided_ms;
@@ -17,7 +17,7 @@ bool decision_insert(struct store *store, int64_t run_id, enum decision_kind kin
                      const char *reason);
 /* Fills the zeroed `decision`, which the caller releases, if there is one. */
 bool decision_read(struct store *store, int64_t run_id, enum decision_kind kind,
-                   struct decision *decision);
-void decision_release(struct decision *decision);
+                   struct run_decision *decision);
+void decision_release(struct run_decision *decision);
 
 #endif

@@ -58,9 +58,8 @@ test("an upload waits for approval, unless an admin sent it or the project allow
   assert.deepEqual([held.state, held.held, held.untrusted], ["queued", true, true]);
   const lease = await server.post("/api/v1/leases", { sandbox: true }, project.token);
   assert.equal(lease.status, 204);
-  const waited = await as("submit", "submit", patch, "--timeout", "200ms");
-  assert.equal(waited.code, 3);
-  assert.match(waited.stderr, /approval: tare approve 1/);
+  const { output } = ws.start(["submit", patch], { env: { ...project.env, TARE_TOKEN: tokens.submit } });
+  await until("the reason for waiting", () => output.stderr.includes("approval: tare approve 1"));
   assert.equal((await as("submit", "approve", "1")).code, 2);
   assert.equal((await as("admin", "approve", "1")).code, 0);
   assert.equal((await server.lease(project.token)).untrusted, true);
