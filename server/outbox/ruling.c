@@ -7,7 +7,7 @@
 static char *tell_decision(struct store *store, int64_t run_id, enum decision_kind kind,
                            const char *deed)
 {
-    struct decision decision = {0};
+    struct run_decision decision = {0};
     if (!decision_read(store, run_id, kind, &decision))
         return NULL;
     bool reasoned = decision.reason && *decision.reason;
