@@ -1,9 +1,12 @@
 // Chooses the view for the address. Links are ordinary links, so every view is a page of its own.
 import { ApiError } from "./lib/api.js";
 import { el } from "./lib/dom.js";
-import { setTrail } from "./lib/page.js";
+import { part, setTrail } from "./lib/page.js";
+import { currentSession } from "./lib/session.js";
 import { urls } from "./lib/urls.js";
-import { notice } from "./parts/notice.js";
+import { sentence } from "./lib/wording.js";
+import { showAccount, signInButton } from "./parts/account.js";
+import { notice, withCode } from "./parts/notice.js";
 
 /** @typedef {(main: HTMLElement, query: URLSearchParams, ...names: string[]) => Promise<void>} View */
 
@@ -13,6 +16,11 @@ const routes = [
   [/^projects\/([^/]+)$/, () => import("./views/project.js")],
   [/^projects\/([^/]+)\/benchmarks$/, () => import("./views/benchmarks.js")],
   [/^projects\/([^/]+)\/history$/, () => import("./views/history.js")],
+  [/^(?:projects\/([^/]+)\/)?alerts$/, () => import("./views/alerts.js")],
+  [/^projects\/([^/]+)\/compare$/, () => import("./views/compare.js")],
+  [/^projects\/([^/]+)\/reporting$/, () => import("./views/reporting.js")],
+  [/^alerts\/([^/]+)$/, () => import("./views/alert.js")],
+  [/^runners$/, () => import("./views/runners.js")],
   [/^runs\/([^/]+)$/, () => import("./views/run.js")],
   [/^runs\/([^/]+)\/result$/, () => import("./views/result.js")],
 ];
@@ -24,7 +32,7 @@ async function route(main) {
     const match = pattern.exec(path.replace(/\/$/, ""));
     if (!match) continue;
     const { show } = await load();
-    const names = match.slice(1).map(decodeURIComponent);
+    const names = match.slice(1).filter(Boolean).map(decodeURIComponent);
     return show(main, new URLSearchParams(location.search), ...names);
   }
   throw new ApiError(404, "There is no page at this address.");
@@ -36,9 +44,14 @@ function showError(main, error) {
   const title = missing ? "Not found" : "This page could not be loaded";
   setTrail([[title]]);
   main.replaceChildren(
-    el("h1", {}, title),
+    el("h1", { class: "alone" }, title),
     notice(
-      error instanceof Error ? error.message : String(error),
+      withCode(sentence(error instanceof Error ? error.message : String(error))),
+      missing &&
+        !currentSession().signed_in && [
+          "A private project shows only to its members. ",
+          signInButton(),
+        ],
       missing
         ? el("a", { href: urls.home() }, "See all runs")
         : el("a", { href: location.href }, "Try again"),
@@ -48,5 +61,9 @@ function showError(main, error) {
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 main.ariaBusy = "true";
-await route(main).catch((error) => showError(main, error));
-main.ariaBusy = "false";
+const account = showAccount(part("account"));
+await route(main).catch((error) => account.then(() => showError(main, error)));
+await account;
+if (location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+// Charts get their size in the next frame, and are painted by the one after.
+requestAnimationFrame(() => setTimeout(() => (main.ariaBusy = "false")));

@@ -7,7 +7,7 @@
 
 #define BASE_TAG "<base href=\"./"
 
-static const char *const view_prefixes[] = {"/projects/", "/runs/"};
+static const char *const view_folders[] = {"/projects", "/runs", "/alerts", "/runners"};
 
 static const char *type_of(const char *path)
 {
@@ -27,9 +27,11 @@ static const char *type_of(const char *path)
 
 static bool is_view(const char *path)
 {
-    for (size_t i = 0; i < COUNT_OF(view_prefixes); i++)
-        if (text_starts_with(path, view_prefixes[i]))
+    for (size_t i = 0; i < COUNT_OF(view_folders); i++) {
+        size_t length = strlen(view_folders[i]);
+        if (text_starts_with(path, view_folders[i]) && (!path[length] || path[length] == '/'))
             return true;
+    }
     return text_equal(path, "/");
 }
 

@@ -1,7 +1,7 @@
-// Reading the server's public API. Paths are relative, so the dashboard works under any prefix.
+// The server's public API. Paths are relative, so the dashboard works under any prefix.
 import { withQuery } from "./urls.js";
 
-/** @import { Benchmark, History, Project, Result, Run, RunPage } from "./types.js" */
+/** @import * as T from "./types.js" */
 /** @import { Query } from "./urls.js" */
 
 export class ApiError extends Error {
@@ -12,13 +12,19 @@ export class ApiError extends Error {
   }
 }
 
-/** @param {string} path @param {Query} query */
-async function request(path, query = {}) {
-  const response = await fetch(withQuery(`api/v1/${path}`, query), { cache: "no-cache" }).catch(
-    () => {
-      throw new ApiError(0, "The server does not answer. Is tare serve running?");
-    },
-  );
+let csrf = "";
+
+/** Sets the proof, which every write needs, that a request comes from this page. @param {string} value */
+export function setCsrf(value) {
+  csrf = value;
+}
+
+/** @param {string} path @param {Query} query @param {RequestInit} [options] */
+async function request(path, query = {}, options) {
+  const url = withQuery(`api/v1/${path}`, query);
+  const response = await fetch(url, { cache: "no-cache", ...options }).catch(() => {
+    throw new ApiError(0, "The server does not answer. Is tare serve running?");
+  });
   if (response.ok) return response;
   const body = await response.json().catch(() => null);
   throw new ApiError(response.status, body?.error ?? `The server answered ${response.status}.`);
@@ -26,26 +32,81 @@ async function request(path, query = {}) {
 
 /** @param {string} path @param {Query} [query] */
 const json = async (path, query) => (await request(path, query)).json();
+
+/** @param {string} path @param {object} [body] */
+async function write(path, body = {}, method = "POST") {
+  const headers = { "Content-Type": "application/json", "X-Tare-CSRF": csrf };
+  return (await request(path, {}, { method, headers, body: JSON.stringify(body) })).json();
+}
+
+/** Null for what a view can do without. @template T @param {Promise<T>} answer */
+export function unlessMissing(answer) {
+  return answer.catch((error) => {
+    if (error instanceof ApiError && error.status === 404) return null;
+    throw error;
+  });
+}
+
 /** @param {string} name */
 const project = (name) => `projects/${encodeURIComponent(name)}`;
 /** @param {string | number} id */
 const run = (id) => `runs/${encodeURIComponent(id)}`;
 
 export const api = {
-  /** @type {() => Promise<{projects: Project[]}>} */
+  /** @type {() => Promise<T.Session>} */
+  session: () => json("session"),
+  /** @type {(token: string) => Promise<T.Session>} */
+  signIn: (token) => write("session", { token }),
+  /** @type {() => Promise<T.Session>} */
+  signOut: () => write("session", {}, "DELETE"),
+
+  /** @type {() => Promise<{projects: T.Project[]}>} */
   projects: () => json("projects"),
-  /** @type {(name: string) => Promise<Project>} */
+  /** @type {(name: string) => Promise<T.Project>} */
   project: (name) => json(project(name)),
-  /** @type {(name: string | null, query: Query) => Promise<RunPage>} */
+  /** @type {(name: string) => Promise<T.Outbox>} */
+  outbox: (name) => json(`${project(name)}/outbox`),
+  /** @type {(name: string) => Promise<T.Outbox>} */
+  retryOutbox: (name) => write(`${project(name)}/outbox/retry`),
+
+  /** @type {(name: string | null, query: Query) => Promise<T.RunPage>} */
   runs: (name, query) => json(name ? `${project(name)}/runs` : "runs", query),
-  /** @type {(id: string | number) => Promise<Run>} */
+  /** @type {(name: string, order: object) => Promise<{id: number}>} */
+  askForRun: (name, order) => write(`${project(name)}/runs`, order),
+  /** @type {(id: string | number) => Promise<T.Run>} */
   run: (id) => json(run(id)),
+  /** @type {(id: number, action: "cancel" | "approve" | "accept" | "again", body?: object) => Promise<{id: number}>} */
+  act: (id, action, body) => write(`${run(id)}/${action}`, body),
   /** @type {(id: string | number) => Promise<string>} */
   log: async (id) => (await request(`${run(id)}/log`)).text(),
-  /** @type {(id: string | number, name: string) => Promise<Result>} */
+  /** @type {(id: number, format: "markdown" | "text") => Promise<string>} */
+  report: async (id, format) => (await request(`${run(id)}/report`, { format })).text(),
+  /** @type {(id: string | number, name: string) => Promise<T.Result>} */
   samples: (id, name) => json(`${run(id)}/samples`, { name }),
-  /** @type {(name: string) => Promise<{benchmarks: Benchmark[]}>} */
-  benchmarks: (name) => json(`${project(name)}/benchmarks`),
-  /** @type {(name: string, query: Query) => Promise<History>} */
+  /** @type {(id: number) => Promise<{profiles: (T.Profile & {stacks?: T.Stack[]})[]}>} */
+  profiles: (id) => json(`${run(id)}/profiles`),
+
+  /** @type {() => Promise<{slurm: boolean, runners: T.Runner[]}>} */
+  runners: () => json("runners"),
+  /** @type {(query: Query) => Promise<T.Queue>} */
+  queue: (query) => json("queue", query),
+
+  /** @type {() => Promise<{projects: T.Health[]}>} */
+  healths: () => json("health"),
+  /** @type {(name: string) => Promise<T.Health>} */
+  health: (name) => json(`${project(name)}/health`),
+  /** @type {(name: string | null, query: Query) => Promise<{alerts: T.Alert[], next: string | null}>} */
+  alerts: (name, query) => json(name ? `${project(name)}/alerts` : "alerts", query),
+  /** @type {(id: string) => Promise<T.Alert>} */
+  alert: (id) => json(`alerts/${encodeURIComponent(id)}`),
+  /** @type {(id: number, action: "accept" | "bisect", body?: object) => Promise<T.Alert>} */
+  actOnAlert: (id, action, body) => write(`alerts/${id}/${action}`, body),
+  /** @type {(name: string) => Promise<{queued: number, running: number}>} */
+  backfill: (name) => json(`${project(name)}/backfills`),
+  /** @type {(name: string) => Promise<unknown>} */
+  cancelBackfill: (name) => write(`${project(name)}/backfills`, {}, "DELETE"),
+  /** @type {(name: string, query: Query) => Promise<T.Trends>} */
+  benchmarks: (name, query) => json(`${project(name)}/benchmarks`, query),
+  /** @type {(name: string, query: Query) => Promise<T.History>} */
   history: (name, query) => json(`${project(name)}/history`, query),
 };

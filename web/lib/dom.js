@@ -2,14 +2,15 @@
 
 /**
  * @typedef {Node | string | number | null | undefined | false} Leaf
- * @typedef {Leaf | Leaf[]} Child
+ * @typedef {Leaf | Children} Child
+ * @typedef {{[index: number]: Child} & unknown[]} Children
  * @typedef {Record<string, string | number | boolean | null | undefined>} Attributes
  */
 
 /** Replaces the children of `parent`. @param {Element} parent @param {...Child} children */
 export function fill(parent, ...children) {
   parent.replaceChildren();
-  for (const child of children.flat()) {
+  for (const child of /** @type {unknown[]} */ (children).flat(Infinity)) {
     if (child instanceof Node) parent.append(child);
     else if (child || child === 0) parent.append(String(child));
   }
@@ -48,15 +49,17 @@ export function button(label, act, attributes = {}) {
   return node;
 }
 
+/** What tells a link or button from the others. @param {Element} node */
+const identity = (node) => (node instanceof HTMLAnchorElement ? node.href : node.textContent);
+
 /**
- * Like `fill`, but the link that had the keyboard's focus has it afterwards too.
+ * Like `fill`, but the link or button that had the keyboard's focus has it afterwards too.
  * @param {Element} parent @param {...Child} children
  */
 export function refill(parent, ...children) {
-  const focused = document.activeElement;
-  const href = focused instanceof HTMLAnchorElement && parent.contains(focused) && focused.href;
+  const focused = parent.contains(document.activeElement) && document.activeElement;
   fill(parent, ...children);
-  if (!href) return;
-  const links = [...parent.querySelectorAll("a")];
-  links.find((link) => link.href === href)?.focus({ preventScroll: true });
+  if (!focused) return;
+  const controls = /** @type {HTMLElement[]} */ ([...parent.querySelectorAll("a, button")]);
+  controls.find((node) => identity(node) === identity(focused))?.focus({ preventScroll: true });
 }

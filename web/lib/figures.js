@@ -78,6 +78,11 @@ export function percent(value, decimals) {
   return value === null ? "" : `${number(value, decimals)}%`;
 }
 
+/** "+6.9%". @param {number} value @param {number} decimals */
+export function signed(value, decimals) {
+  return (rounded(value, decimals) > 0 ? "+" : "") + percent(value, decimals);
+}
+
 /** A size of loss or of noise. @param {Figure} value */
 export function roughPercent(value) {
   return percent(value, Number(value) < 1 ? 2 : Number(value) < 20 ? 1 : 0);

@@ -1,5 +1,9 @@
 // Keeps a view current by asking again, which outlasts server restarts and passes any proxy.
+import { ApiError } from "./api.js";
+import { el, refill } from "./dom.js";
 import { setConnected } from "./page.js";
+
+/** @import { Child } from "./dom.js" */
 
 const PERIOD_MS = 1500;
 
@@ -11,22 +15,49 @@ async function pause() {
   );
 }
 
+/** @type {Set<() => Promise<void>>} */
+const watchers = new Set();
+
+/** Brings the whole page up to date at once, as after an action. */
+export const refresh = () => Promise.all([...watchers].map((update) => update()));
+
 /**
- * Draws what `load` gives, now and whenever it changes, until `isFinal` says that it no longer can.
- * Only the first failure to load is thrown: after that, what is on the page stays.
+ * Draws what `load` gives, now and whenever it changes, until `isFinal` says that only an action
+ * can change it. Only the first failure to load is thrown: after that, what is on the page stays.
  * @template T
  * @param {() => Promise<T>} load @param {(data: T) => void} draw @param {(data: T) => boolean} isFinal
  */
 export async function watch(load, draw, isFinal = () => false) {
   let shown = await load();
+  let [asked, answered] = [0, 0];
   draw(shown);
+
+  async function update() {
+    const turn = ++asked;
+    const fresh = await load().catch((error) => {
+      // What was there is hidden now, as after signing out in another tab.
+      if (error instanceof ApiError && error.status === 404) location.reload();
+    });
+    if (turn < answered) return;
+    answered = turn;
+    setConnected(fresh !== undefined);
+    if (fresh !== undefined && JSON.stringify(fresh) !== JSON.stringify(shown))
+      draw((shown = fresh));
+  }
+
+  watchers.add(update);
   (async () => {
-    while (!isFinal(shown)) {
-      await pause();
-      const fresh = await load().catch(() => undefined);
-      setConnected(fresh !== undefined);
-      if (fresh !== undefined && JSON.stringify(fresh) !== JSON.stringify(shown))
-        draw((shown = fresh));
-    }
+    while (!isFinal(shown)) await pause().then(update);
   })();
+}
+
+/**
+ * A part of a page that keeps itself current, and leaves the rest alone.
+ * @template T
+ * @param {() => Promise<T>} load @param {(data: T) => Child} render
+ */
+export async function live(load, render) {
+  const node = el("div");
+  await watch(load, (data) => refill(node, render(data)));
+  return node;
 }

@@ -1,12 +1,14 @@
 import { el } from "./dom.js";
 
-/** @param {number} ms */
+const dayFormat = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric",
+  month: "short",
+  year: "numeric",
+});
+
+/** "3 Mar 2025", or nothing for a time that no calendar has. @param {number | null} ms */
 export function day(ms) {
-  return new Date(ms).toLocaleDateString("en-GB", {
-    day: "numeric",
-    month: "short",
-    year: "numeric",
-  });
+  return ms === null || Number.isNaN(new Date(ms).getTime()) ? "" : dayFormat.format(ms);
 }
 
 /** @param {number} seconds */
@@ -23,14 +25,31 @@ function age(ms) {
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : day(ms);
 }
 
-/** A moment, as an age that keeps itself current. @param {number | null} ms */
-export function moment(ms) {
-  const date = new Date(ms ?? NaN);
-  if (ms === null || Number.isNaN(date.getTime())) return null;
-  return el("time", { datetime: date.toISOString(), title: date.toLocaleString() }, age(ms));
+/** @param {number} ms */
+function wait(ms) {
+  const seconds = (ms - Date.now()) / 1000;
+  if (seconds < 5) return "any moment now";
+  return `in about ${duration(seconds < 100 ? 10 * Math.ceil(seconds / 10) : seconds)}`;
 }
 
+const wordings = { age, wait };
+
+/** @param {number | null} ms @param {keyof wordings} wording */
+function time(ms, wording) {
+  const date = new Date(ms ?? NaN);
+  if (ms === null || Number.isNaN(date.getTime())) return null;
+  const attributes = { class: wording, datetime: date.toISOString(), title: date.toLocaleString() };
+  return el("time", attributes, wordings[wording](ms));
+}
+
+/** A past moment, as an age that keeps itself current. @param {number | null} ms */
+export const moment = (ms) => time(ms, "age");
+/** A coming moment, in the same way. @param {number | null} ms */
+export const countdown = (ms) => time(ms, "wait");
+
 setInterval(() => {
-  for (const time of document.querySelectorAll("time"))
-    time.textContent = age(Date.parse(time.dateTime));
-}, 30_000);
+  for (const node of document.querySelectorAll("time")) {
+    const text = (node.className === "wait" ? wait : age)(Date.parse(node.dateTime));
+    if (text !== node.textContent) node.textContent = text;
+  }
+}, 2000);

@@ -1,4 +1,4 @@
-// The shapes that the API sends; docs/api.md describes them.
+// The shapes that the API sends; its OpenAPI file describes them.
 
 /**
  * @typedef {"failed" | "regression" | "inconclusive" | "removed" | "new" | "improvement"
@@ -26,31 +26,100 @@
  *   cpu_ms: Sides, peak_bytes: Sides, benchmark: string | null, family: string | null,
  *   params: Record<string, string>, error: string | null, note: string | null,
  *   samples?: Pair[]}} Result
- * @typedef {Interval & Partial<Omit<Outcome, "verdict">>} Estimate
+ * @typedef {Interval & Partial<Omit<Outcome, "verdict" | "name">>} Estimate
  * @typedef {Interval & {name: string, results: number}} Group
  */
 
 /**
  * @typedef {{id: number, project: string, state: State, verdict: Verdict | null, base: Side,
  *   head: Side, title: string | null, branch: string | null, origin: string, parent: Figure,
+ *   labels: string[], untrusted: boolean, held: boolean, runner: string | null,
+ *   request: {number: number, title: string | null, url: string | null} | null,
+ *   approved: Decision | null, accepted: Decision | null, cancelled: Decision | null,
+ *   expected_end_ms: Figure,
  *   created_ms: number, started_ms: Figure, finished_ms: Figure, error: string | null,
  *   progress: {activity: string | null, fraction: Figure} | null, queue_position: Figure,
  *   counts: Record<Verdict, number> | null, worst: Outcome | null}} Summary
  * @typedef {Summary & {results: Result[], groups: Group[], notes: string[],
  *   seed: number, command: string | null, confidence: Figure, build_s: Figure, layout_s: Figure,
- *   measure_s: Figure, machine: {id: string, cpu: string | null, cores: number,
- *   kernel: string | null, toolchain: string | null} | null}} Run
+ *   measure_s: Figure, machine: Machine | null, sandboxed?: boolean, profiles?: Profile[]}} Run
  * @typedef {{runs: Summary[], next: string | null}} RunPage
  * @typedef {{name: string, branch: string | null, queued: number, running: number,
- *   error: string | null, latest: Summary | null}} Project
+ *   held: number, private: boolean, commit_url: string | null, error: string | null,
+ *   latest: Summary | null}} Project
+ * @typedef {{by: string, reason: string | null, at_ms: number}} Decision
+ * @typedef {{id: string, cpu: string | null, cores: Figure, kernel: string | null,
+ *   toolchain: string | null}} Machine
+ */
+
+/**
+ * @typedef {"read" | "submit" | "admin" | "runner"} Role
+ * @typedef {{signed_in: false} | {signed_in: true, name: string, role: Role,
+ *   project: string | null, csrf: string}} Session
+ */
+
+/**
+ * Costs are in percent of master's whole.
+ * @typedef {{name: string, base: number, head: number, gain: number, clear: boolean}} Cost
+ * @typedef {[frames: string, base: number, head: number]} Stack
+ * @typedef {{benchmark: string, result: string, profiler: string | null, event: string | null,
+ *   error: string | null, note: string | null, total: Sides, functions: Cost[],
+ *   has_stacks: boolean}} Profile
+ */
+
+/**
+ * @typedef {{name: string, state: "busy" | "idle" | "offline", labels: string[], sandbox: boolean,
+ *   embedded: boolean, project: string | null, machine: Machine | null, noise: Figure,
+ *   noise_history: {noise: number}[], runs: number, last_seen_ms: number,
+ *   run: Summary | null}} Runner
+ * @typedef {{queued: number, running: Summary[],
+ *   queue: {waits_for: string, reason: string, run: Summary}[]}} Queue
+ */
+
+/**
+ * @typedef {{name: "forge" | "webhook" | "slack", error: string | null, waiting: number,
+ *   state: "ok" | "unauthorized" | "unreachable" | "limited" | "failing", dropped: number,
+ *   delivered_ms: Figure, retry_ms: Figure}} Channel
+ * @typedef {{channels: Channel[], stuck: {channel: string, kind: string, commit: string | null,
+ *   request: Figure, attempts: number, error: string | null, retry_ms: Figure}[]}} Outbox
  */
 
 /**
  * @typedef {{name: string, unit: string, better: Better}} Benchmark
  * @typedef {Interval & {commit: string, subject: string | null, date_ms: Figure, value: number,
- *   paired: boolean, imported: boolean, run: Figure, verdict: Verdict | null}} Point
+ *   paired: boolean, imported: boolean, run: Figure, verdict: Verdict | null, index: number,
+ *   level: Figure, level_low: Figure, level_high: Figure, chain: Figure}} Point
+ * @typedef {{index: number, compare: Figure, kind: "paired" | "detected" | "machine",
+ *   alert: Figure}} Change
+ * @typedef {Interval & {index: number, run: number, base: string, name: string | null,
+ *   verdict: Verdict}} AnchorRun
  * @typedef {Benchmark & {machine: string | null, total: number, points: Point[],
- *   machines: {id: string, cpu: string | null, points: number}[]}} History
+ *   machines: {id: string, cpu: string | null, points: number}[], thinned: boolean,
+ *   focus: Figure, changes: Change[], anchors: AnchorRun[]}} History
+ * @typedef {Benchmark & {machine: string | null, chained: boolean, values: number[],
+ *   marks: {index: number, compare: Figure}[], latest: Figure, compare: Figure,
+ *   open_alerts: number}} Trend
+ * @typedef {{benchmarks: Trend[], analysing: boolean,
+ *   machines: {id: string, cpu: string | null}[]}} Trends
+ */
+
+/**
+ * @typedef {{commit: string, subject: string | null}} Commit
+ * @typedef {{project: string, branch: string | null, open_alerts: number, accepted_alerts: number,
+ *   state: "regressed" | "failing" | "healthy" | "unknown", anchor_error: string | null,
+ *   measured: (Commit & {run: number, verdict: Verdict, behind: number}) | null,
+ *   anchor: {name: string, behind: number, run: Figure, verdict: Verdict | null} | null}} Health
+ * @typedef {{from: Commit, to: Commit, commits: Figure}} Range
+ * @typedef {Benchmark & Interval & {change: Figure, run: Figure,
+ *   fixed: {how: "recovered" | "remeasured" | "rewritten", commit: string | null} | null}} Loss
+ * @typedef {{state: "running" | "found" | "range" | "none" | "stopped", name: string, runs: number,
+ *   most_runs: number, note: string | null, culprits: Range[], steps: (Interval & {run: number,
+ *   state: State, base: Commit, head: Commit, commits: Figure, verdict: Verdict | null})[]}} Bisection
+ * @typedef {Range & {id: number, project: string, state: "open" | "accepted" | "fixed",
+ *   source: "run" | "anchor" | "change", title: string, machine: {id: string, cpu: string | null},
+ *   culprit: Commit | null, run: Figure, created_ms: number, fixed_ms: Figure,
+ *   accepted: Decision | null, results: Loss[], can_bisect: boolean,
+ *   bisection: Bisection | null}} Alert
  */
 
 export {};

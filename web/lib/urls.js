@@ -21,15 +21,37 @@ export function remember(changes) {
   history.replaceState(null, "", here(changes));
 }
 
+/** @param {string} url relative to the dashboard's root */
+export const absolute = (url) => new URL(url, document.baseURI).href;
+
+/** What `--server` takes. */
+export const serverAddress = () => document.baseURI.replace(/\/$/, "");
+
+/** An address from outside, unless following it could run a script. @param {string | null} url */
+export const webAddress = (url) => (url && /^https?:\/\//i.test(url) ? url : null);
+
 export const urls = {
   home: () => "./",
+  /** @type {(project: string | null) => string} */
+  queued: (project) => `${project ? urls.project(project) : urls.home()}?state=queued`,
+  runners: () => "runners",
   /** @param {string} project */
   project: (project) => `projects/${encodeURIComponent(project)}`,
   /** @type {(project: string) => string} */
   benchmarks: (project) => `${urls.project(project)}/benchmarks`,
-  /** @type {(project: string, name: string, machine?: string) => string} */
-  history: (project, name, machine) =>
-    withQuery(`${urls.project(project)}/history`, { name, machine }),
+  /** @type {(project: string, name: string, more?: Query) => string} */
+  history: (project, name, more) =>
+    withQuery(`${urls.project(project)}/history`, { name, ...more }),
+  /** @type {(project: string | null) => string} */
+  alerts: (project) => (project ? `${urls.project(project)}/alerts` : "alerts"),
+  /** @param {number} id */
+  alert: (id) => `alerts/${id}`,
+  /** @type {(project: string, query?: Query) => string} */
+  compare: (project, query = {}) => withQuery(`${urls.project(project)}/compare`, query),
+  /** @type {(project: string) => string} */
+  reporting: (project) => `${urls.project(project)}/reporting`,
+  /** @type {(project: string) => string} */
+  badge: (project) => `api/v1/${urls.project(project)}/badge.svg`,
   /** @param {number} id */
   run: (id) => `runs/${id}`,
   /** @param {number} id @param {string} name */

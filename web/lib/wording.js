@@ -1,7 +1,7 @@
 // The sentences that several views share.
 import { change, estimate, roughPercent } from "./figures.js";
 
-/** @import { Result, Summary, Verdict } from "./types.js" */
+/** @import { Machine, Result, Summary, Verdict } from "./types.js" */
 
 /** Worst first. @type {Verdict[]} */
 export const verdicts = [
@@ -22,12 +22,24 @@ export const plural = (count, noun) =>
 /** @param {string | null} commit */
 export const shortCommit = (commit) => commit?.slice(0, 10) ?? "unknown";
 
+/** One of the server's messages, which start in lower case and have no stop. @param {string} text */
+export function sentence(text) {
+  const opened = text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+  return /[.?!]$/.test(opened) ? opened : `${opened}.`;
+}
+
+/** @param {Machine} machine */
+export function machineText({ cpu, cores, kernel, toolchain }) {
+  return [cpu, cores && plural(cores, "core"), kernel, toolchain].filter(Boolean).join(", ");
+}
+
 /** @param {Summary} run */
 export const isFinished = (run) => run.state !== "queued" && run.state !== "running";
 
 /** @param {Summary} run */
 export function runTitle(run) {
-  return run.title || run.head.label || run.head.subject || shortCommit(run.head.commit);
+  const { title, request, head } = run;
+  return title || request?.title || head.label || head.subject || shortCommit(head.commit);
 }
 
 /** @param {Verdict} verdict @param {number} count */
@@ -46,6 +58,7 @@ export function counts({ counts: all }) {
 /** The verdict in a sentence. @param {Summary} run */
 export function headline(run) {
   const { state, worst, queue_position: position } = run;
+  if (run.held) return "Waiting for a maintainer's approval";
   if (state === "queued") {
     return position && position > 1
       ? `Waiting behind ${plural(position - 1, "other run")}`

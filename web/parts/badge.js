@@ -1,9 +1,9 @@
 // A verdict or a state as a sign, a word and a colour, so that no one of them must carry it alone.
 import { el } from "../lib/dom.js";
 
-/** @import { State, Summary, Verdict } from "../lib/types.js" */
+/** @import { Summary } from "../lib/types.js" */
+/** @typedef {keyof typeof signs} Status */
 
-/** @type {Record<Verdict | State, string>} */
 const signs = {
   failed: "×",
   regression: "▼",
@@ -17,16 +17,37 @@ const signs = {
   running: "●",
   done: "✓",
   cancelled: "×",
+  held: "‖",
+  accepted: "✓",
+  // a branch
+  healthy: "✓",
+  regressed: "▼",
+  unknown: "?",
+  // alerts
+  open: "▼",
+  fixed: "✓",
+  // runners
+  busy: "●",
+  idle: "○",
+  offline: "×",
+  // the outbox
+  ok: "✓",
+  limited: "…",
+  unauthorized: "!",
+  unreachable: "!",
+  failing: "!",
 };
 
-/** @param {Verdict | State} status */
-export function badge(status) {
+/** @param {Status} status @param {string} word */
+export function badge(status, word = status) {
   const sign = el("span", { class: "sign", "aria-hidden": "true" }, signs[status]);
-  return el("span", { class: `badge is-${status}` }, sign, status);
+  return el("span", { class: `badge is-${status}` }, sign, word);
 }
 
-/** @param {Summary} run */
-export const statusOf = (run) => run.verdict ?? run.state;
+/** @param {Summary} run @returns {Status} */
+export function statusOf({ held, accepted, verdict, state }) {
+  return held ? "held" : accepted ? "accepted" : (verdict ?? state);
+}
 
 /** A bar while the run is running. @param {Summary} run */
 export function progressBar({ state, progress }) {

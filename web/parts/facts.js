@@ -1,7 +1,9 @@
 import { el } from "../lib/dom.js";
+import { webAddress } from "../lib/urls.js";
 import { shortCommit } from "../lib/wording.js";
 
 /** @import { Child } from "../lib/dom.js" */
+/** @import { Project, Summary } from "../lib/types.js" */
 
 /** Named facts; those without a value are left out. @param {[string, Child][]} rows */
 export function facts(rows) {
@@ -16,6 +18,30 @@ export function facts(rows) {
 /** @param {string | null} commit */
 export function commitCode(commit) {
   return el("code", { title: commit }, shortCommit(commit));
+}
+
+/** A commit, linked to its page on the forge if there is one. @param {string | null} commit @param {Project} project */
+export function commitLink(commit, project) {
+  const prefix = webAddress(project.commit_url);
+  const code = commitCode(commit);
+  return prefix && commit ? el("a", { href: prefix + encodeURIComponent(commit) }, code) : code;
+}
+
+/** @param {Summary} run */
+export function requestLink({ request }) {
+  if (!request) return null;
+  const [text, href] = [`pull request #${request.number}`, webAddress(request.url)];
+  return href ? el("a", { href }, text) : text;
+}
+
+/** A page's title, with its actions beside it. @param {string} title @param {Child} below @param {Child} actions */
+export function heading(title, below, actions) {
+  return el("div", { class: "heading" }, el("div", {}, el("h1", {}, title), below), actions);
+}
+
+/** A section's title, with its controls beside it. @param {string} title @param {...Child} controls */
+export function toolbar(title, ...controls) {
+  return el("div", { class: "toolbar" }, el("h2", {}, title), ...controls);
 }
 
 /** A titled part of a page. @param {string} title @param {...Child} children */

@@ -1,6 +1,6 @@
 // Controls that narrow a list, and keep their setting in the address.
 import { el } from "../lib/dom.js";
-import { remember } from "../lib/urls.js";
+import { here, remember } from "../lib/urls.js";
 
 /** A search box for names, and the test that it stands for. @param {URLSearchParams} query @param {() => void} changed */
 export function nameFilter(query, changed) {
@@ -36,4 +36,16 @@ export function choice(label, options, chosen, changed) {
   );
   select.addEventListener("change", () => changed(select.value));
   return select;
+}
+
+/**
+ * Links to this view with one parameter changed, from its first page.
+ * @param {string} label @param {string} key @param {Record<string, string>} texts by value @param {string} chosen
+ */
+export function segments(label, key, texts, chosen) {
+  const links = Object.entries(texts).map(([value, text]) => {
+    const href = here({ [key]: value, before: null });
+    return el("a", { href, "aria-current": value === chosen && "true" }, text);
+  });
+  return el("nav", { class: "segments", "aria-label": label }, links);
 }

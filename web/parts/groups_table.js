@@ -1,7 +1,7 @@
 import { el } from "../lib/dom.js";
 import { bounds, compare } from "../lib/figures.js";
 import { plural } from "../lib/wording.js";
-import { intervalBar, reachOf, scaleLabels } from "./interval_bar.js";
+import { intervalBar, reachOf, scaleLabels } from "../charts/interval_bar.js";
 import { paged } from "./paged.js";
 import { row, sheet } from "./sheet.js";
 

@@ -15,3 +15,8 @@ export function notice(...paragraphs) {
 export function verbatim(text) {
   return el("pre", { tabindex: 0 }, text);
 }
+
+/** A message of the server's, whose commands stand between backticks. @param {string} text */
+export function withCode(text) {
+  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? el("code", {}, part) : part));
+}

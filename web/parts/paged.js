@@ -1,4 +1,5 @@
 import { button, el } from "../lib/dom.js";
+import { here } from "../lib/urls.js";
 
 /**
  * Fills `parent` with the first `step` items, so that a long list is drawn at once, and returns the
@@ -20,4 +21,16 @@ export function paged(parent, items, step, draw) {
   parent.replaceChildren();
   addPage();
   return holder;
+}
+
+/**
+ * The links under a list that the server pages.
+ * @param {string} things @param {URLSearchParams} query @param {number | "" | null} [oldest] its id, if more follow
+ */
+export function pageLinks(things, query, oldest) {
+  const links = [
+    query.has("before") && el("a", { href: here({ before: null }) }, `Newest ${things}`),
+    oldest ? el("a", { href: here({ before: oldest }) }, `Older ${things}`) : null,
+  ];
+  return links.some(Boolean) && el("p", { class: "more" }, links);
 }

@@ -1,40 +1,90 @@
 // What several views show of a project: its tabs, and how its default branch is doing.
 import { el } from "../lib/dom.js";
-import { moment } from "../lib/time.js";
+import { setTrail } from "../lib/page.js";
 import { urls } from "../lib/urls.js";
-import { headline, runTitle } from "../lib/wording.js";
-import { badge, statusOf } from "./badge.js";
-import { byline } from "./facts.js";
-import { verbatim } from "./notice.js";
+import { plural, sentence, shortCommit } from "../lib/wording.js";
+import { badge } from "./badge.js";
+import { byline, commitCode, facts } from "./facts.js";
+import { verbatim, withCode } from "./notice.js";
 
-/** @import { Project } from "../lib/types.js" */
+/** @import { Health, Project } from "../lib/types.js" */
 
-/** @param {string} name @param {"Runs" | "Benchmarks"} current */
+const tabs = {
+  Runs: urls.project,
+  Alerts: urls.alerts,
+  Benchmarks: urls.benchmarks,
+  Compare: urls.compare,
+  Reporting: urls.reporting,
+};
+
+/** Also sets the page's trail. @param {string} name @param {keyof tabs} current */
 export function projectHeader(name, current) {
-  const tabs = Object.entries({ Runs: urls.project(name), Benchmarks: urls.benchmarks(name) });
-  const links = tabs.map(([text, href]) =>
-    el("a", { href, "aria-current": text === current && "page" }, text),
+  setTrail(current === "Runs" ? [[name]] : [[name, urls.project(name)], [current]]);
+  const links = Object.entries(tabs).map(([text, urlOf]) =>
+    el("a", { href: urlOf(name), "aria-current": text === current && "page" }, text),
   );
   return [el("h1", {}, name), el("nav", { class: "tabs", "aria-label": "Project" }, links)];
 }
 
-/** @param {Project} project */
-export function projectHealth({ branch, latest, running, queued, error }) {
-  const where = branch ?? "the default branch";
+/** @param {Health} health */
+function finding({ project, branch, state, open_alerts: open }) {
+  const where = branch ?? "The default branch";
+  const alerts = el(
+    "a",
+    { href: `${urls.alerts(project)}?state=open` },
+    plural(open, "open alert"),
+  );
+  return {
+    regressed: [`${where} has `, alerts],
+    failing: `${where} could not be measured`,
+    healthy: `${where} has no open alert`,
+    unknown: `${where} has not been measured yet`,
+  }[state];
+}
+
+/** @param {Health} health */
+function standing({ measured, anchor }) {
+  return facts([
+    [
+      "Measured",
+      measured && [
+        el(
+          "a",
+          { class: "clamped", href: urls.run(measured.run) },
+          measured.subject || shortCommit(measured.commit),
+        ),
+        byline(
+          commitCode(measured.commit),
+          measured.verdict,
+          measured.behind > 0 && `${plural(measured.behind, "commit")} behind the tip`,
+        ),
+      ],
+    ],
+    [
+      "Anchor",
+      anchor &&
+        byline(
+          el("strong", {}, anchor.name),
+          `${plural(anchor.behind, "commit")} ago`,
+          anchor.run && el("a", { href: urls.run(anchor.run) }, `${anchor.verdict} against it`),
+        ),
+    ],
+  ]);
+}
+
+/** The inside of a card whose class is `is-` and the health's state. @param {Project} project @param {Health} health */
+export function projectHealth({ running, queued, held, error }, health) {
+  const { state, accepted_alerts: accepted, anchor_error: anchorError } = health;
   return [
-    el(
-      "p",
-      { class: "finding" },
-      latest
-        ? [badge(statusOf(latest)), " ", headline(latest)]
-        : `Nothing on ${where} has been measured yet.`,
-    ),
+    el("p", { class: "finding" }, badge(state), " ", finding(health)),
+    standing(health),
     byline(
-      latest && [`Latest on ${where}: `, el("a", { href: urls.run(latest.id) }, runTitle(latest))],
-      latest && moment(latest.finished_ms),
+      accepted > 0 && `${accepted} accepted ${accepted === 1 ? "loss" : "losses"}`,
       running > 0 && `${running} running`,
       queued > 0 && `${queued} queued`,
+      held > 0 && `${held} waiting for approval`,
     ),
+    anchorError && el("p", { class: "warning" }, withCode(sentence(anchorError))),
     error &&
       el(
         "div",

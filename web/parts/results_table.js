@@ -4,10 +4,12 @@ import * as figures from "../lib/figures.js";
 import { remember, urls } from "../lib/urls.js";
 import { remarks, span, verdictCount, verdicts } from "../lib/wording.js";
 import { badge } from "./badge.js";
+import { toolbar } from "./facts.js";
 import { choice, nameFilter } from "./filters.js";
-import { intervalBar, reachOf, scaleLabels } from "./interval_bar.js";
+import { intervalBar, reachOf, scaleLabels } from "../charts/interval_bar.js";
 import { verbatim } from "./notice.js";
 import { paged } from "./paged.js";
+import { runExports } from "./run_actions.js";
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Result, Run } from "../lib/types.js" */
@@ -170,7 +172,7 @@ export function resultsTable(run, query) {
   return el(
     "section",
     {},
-    el("div", { class: "toolbar" }, el("h2", {}, "Results"), names.input, kinds),
+    toolbar("Results", runExports(run), names.input, kinds),
     el("div", { class: "card sheet" }, table, foot),
     note && el("p", { class: "hint" }, `Every result: ${note}`),
     legend(run),

@@ -2,9 +2,10 @@
 import { el } from "../lib/dom.js";
 import { isRough } from "../lib/figures.js";
 import { duration } from "../lib/time.js";
-import { plural, span } from "../lib/wording.js";
+import { urls } from "../lib/urls.js";
+import { machineText, plural, span } from "../lib/wording.js";
+import { snippet } from "./copy.js";
 import { facts, section } from "./facts.js";
-import { verbatim } from "./notice.js";
 
 /** @import { Result, Run } from "../lib/types.js" */
 
@@ -50,16 +51,16 @@ export function runMethod(run) {
     ["Each estimate", estimated.length > 0 && pairsText(estimated)],
     ["Layouts", estimated.length > 0 && layoutsText(estimated)],
     ["Time", spent.map(([what, seconds]) => `${what} ${duration(seconds ?? 0)}`).join(", ")],
+    ["Machine", machine && machineText(machine)],
     [
-      "Machine",
-      machine &&
-        [machine.cpu, plural(machine.cores, "core"), machine.kernel, machine.toolchain]
-          .filter(Boolean)
-          .join(", "),
+      "Runner",
+      run.runner && [
+        el("a", { href: urls.runners() }, run.runner),
+        run.sandboxed && ", in the sandbox",
+      ],
     ],
     ["Seed", String(run.seed)],
-    ["Repeat it", run.command && verbatim(run.command)],
-    ["Data", el("a", { href: `api/v1/runs/${run.id}?samples=1` }, "JSON, with every sample")],
+    ["Repeat it", run.command && snippet(run.command)],
   ]);
   return section("How it was measured", el("div", { class: "card" }, rows));
 }

@@ -3,9 +3,15 @@ import { el } from "../lib/dom.js";
 
 /** @import { Child } from "../lib/dom.js" */
 
-/** @param {string} status @param {Record<string, Child>} cells */
-export function row(status, cells) {
-  const nodes = Object.entries(cells).map(([key, cell]) => el("td", { class: key }, cell));
+/**
+ * @param {string} status @param {Record<string, Child>} cells
+ * @param {Record<string, Child>} titles for a phone, where the table has no head
+ */
+export function row(status, cells, titles = {}) {
+  const nodes = Object.entries(cells).map(([key, cell]) => {
+    const title = titles[key];
+    return el("td", { class: key, "data-title": typeof title === "string" && title }, cell);
+  });
   return el("tr", { class: status && `is-${status}` }, nodes);
 }
 

@@ -1,98 +1,116 @@
 // All of a project's benchmarks, each with its recent history in small.
+import { markKey } from "../charts/marks.js";
+import { sparkline } from "../charts/sparkline.js";
 import { api } from "../lib/api.js";
 import { el, fill } from "../lib/dom.js";
-import { quantity } from "../lib/figures.js";
-import { setTrail } from "../lib/page.js";
-import { urls } from "../lib/urls.js";
+import { percent, quantity } from "../lib/figures.js";
+import { watch } from "../lib/live.js";
+import { here, remember, urls } from "../lib/urls.js";
 import { plural } from "../lib/wording.js";
-import { byline } from "../parts/facts.js";
-import { nameFilter } from "../parts/filters.js";
-import { markKey } from "../parts/marks.js";
+import { badge } from "../parts/badge.js";
+import { byline, toolbar } from "../parts/facts.js";
+import { choice, nameFilter } from "../parts/filters.js";
 import { notice } from "../parts/notice.js";
 import { paged } from "../parts/paged.js";
 import { projectHeader } from "../parts/project.js";
-import { sparkline } from "../parts/sparkline.js";
 
-/** @import { History } from "../lib/types.js" */
+/** @import { Trend, Trends } from "../lib/types.js" */
 
 const RECENT_POINTS = 60;
+const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-/** @param {History} history */
-function trend({ points, unit, better, total }) {
-  const newest = points.at(-1);
-  return [
-    sparkline(points),
-    byline(
-      newest && el("strong", {}, quantity(newest.value, unit)),
-      better && `${better} is better`,
-      plural(total, "commit"),
-    ),
-  ];
-}
-
-/** @param {string} project @param {string} name */
-function card(project, name) {
-  const body = el("div", { class: "trend" });
-  api.history(project, { name, limit: RECENT_POINTS }).then(
-    (history) => fill(body, trend(history)),
-    (error) => fill(body, byline(error.message)),
+/** @param {string} project @param {Trend} trend */
+function card(project, trend) {
+  const { name, values, unit, compare, machine, open_alerts: alerts } = trend;
+  /** @type {[number, "regression" | "improvement"][]} */
+  const marks = trend.marks.flatMap(({ index, compare: step }) =>
+    step === null ? [] : [[index, step < 100 ? "regression" : "improvement"]],
   );
   return el(
     "article",
     { class: "card tile" },
-    el("h3", {}, el("a", { href: urls.history(project, name) }, name)),
-    body,
+    el(
+      "header",
+      {},
+      el("h3", {}, el("a", { href: urls.history(project, name, { machine }) }, name)),
+      alerts > 0 && badge("open", plural(alerts, "alert")),
+    ),
+    sparkline({ values, marks }),
+    byline(
+      el("strong", {}, quantity(trend.latest, unit)),
+      compare !== null &&
+        values.length > 1 &&
+        `${percent(compare, 1)} after ${plural(values.length - 1, "commit")}`,
+      !trend.chained && values.length > 0 && "raw",
+    ),
+  );
+}
+
+function empty() {
+  return notice(
+    "No benchmark has a history yet.",
+    "Push to the default branch, or measure its earlier commits:",
+    el("code", {}, "tare backfill --help"),
+    ["Results from another tool come in with ", el("code", {}, "tare import"), "."],
+  );
+}
+
+/** @param {Trends} trends @param {string | null} chosen */
+function machineChoice({ machines }, chosen) {
+  /** @type {[string, string][]} */
+  const options = machines.map(({ id, cpu }) => [id, cpu ? `${cpu}, ${id}` : id]);
+  return (
+    machines.length > 1 &&
+    choice("Machine", [["", "Newest machine"], ...options], chosen, (machine) =>
+      location.assign(here({ machine })),
+    )
   );
 }
 
 /** @type {import("../app.js").View} */
 export async function show(main, query, project) {
-  const { benchmarks } = await api.benchmarks(project);
-  setTrail([[project, urls.project(project)], ["Benchmarks"]]);
-  if (!benchmarks.length) {
-    const advice = [
-      "Push to the default branch, or bring earlier results with ",
-      el("code", {}, "tare import"),
-      ".",
-    ];
-    return fill(
-      main,
-      projectHeader(project, "Benchmarks"),
-      notice("No benchmark has a history yet.", advice),
-    );
-  }
-  const order = new Intl.Collator("en", { numeric: true });
-  benchmarks.sort((a, b) => order.compare(a.name, b.name));
   const [grid, foot] = [el("div", { class: "cards" }), el("div")];
-  /** @type {Map<string, HTMLElement>} */
-  const cards = new Map();
   const names = nameFilter(query, draw);
+  /** @type {[string, string][]} */
+  const orders = [
+    ["", "By name"],
+    ["compare", "Worst first"],
+  ];
+  const order = choice("Order", orders, query.get("sort"), (sort) => (draw(), remember({ sort })));
+  /** @type {Trend[]} */
+  let benchmarks = [];
 
   function draw() {
-    const kept = benchmarks.filter(names.accepts);
-    const more = paged(grid, kept, 48, ({ name }) => {
-      const node = cards.get(name) ?? card(project, name);
-      cards.set(name, node);
-      return [node];
-    });
+    const kept = benchmarks.filter(names.accepts).sort((a, b) => byName(a.name, b.name));
+    if (order.value) kept.sort((a, b) => (a.compare ?? 100) - (b.compare ?? 100));
+    const more = paged(grid, kept, 60, (trend) => [card(project, trend)]);
     fill(foot, more, !kept.length && notice("No benchmark matches the filter."));
   }
 
-  draw();
-  fill(
-    main,
-    projectHeader(project, "Benchmarks"),
-    el(
-      "div",
-      { class: "toolbar" },
-      el("h2", {}, plural(benchmarks.length, "benchmark")),
-      names.input,
-    ),
-    grid,
-    foot,
-    markKey(
-      ["regression", "improvement"],
-      `Each chart shows up to ${RECENT_POINTS} commits of the default branch.`,
-    ),
+  const key = markKey(
+    ["regression", "improvement"],
+    `Each chart has the chained level over up to ${RECENT_POINTS} commits, and compares the last with the first: below 100% is worse.`,
+  );
+  await watch(
+    () => api.benchmarks(project, { points: RECENT_POINTS, machine: query.get("machine") }),
+    (trends) => {
+      const framed = benchmarks.length > 0;
+      benchmarks = trends.benchmarks;
+      draw();
+      if (framed) return;
+      const title = plural(benchmarks.length, "benchmark");
+      const controls = toolbar(
+        title,
+        names.input,
+        order,
+        machineChoice(trends, query.get("machine")),
+      );
+      fill(
+        main,
+        projectHeader(project, "Benchmarks"),
+        benchmarks.length ? [controls, grid, foot, key] : empty(),
+      );
+    },
+    ({ analysing }) => !analysing,
   );
 }

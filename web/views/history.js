@@ -1,86 +1,75 @@
-// One benchmark over the commits of the default branch, on one machine.
+// One benchmark over the commits of the default branch, on one machine. A zoom is part of the
+// address, and asks the server for that stretch.
+import {
+  VALUE_DIGITS,
+  eventsAt,
+  historyChart,
+  historyKey,
+  standing,
+  subjectOf,
+} from "../charts/history_chart.js";
+import { intervalBar, reachOf, scaleLabels } from "../charts/interval_bar.js";
 import { api } from "../lib/api.js";
-import { el, fill } from "../lib/dom.js";
-import { bounds, compare, estimate, quantity } from "../lib/figures.js";
+import { button, el, fill, refill } from "../lib/dom.js";
+import { bounds, compare, quantity } from "../lib/figures.js";
 import { setTrail } from "../lib/page.js";
 import { day } from "../lib/time.js";
-import { readableUnit } from "../lib/units.js";
 import { here, urls } from "../lib/urls.js";
-import { plural } from "../lib/wording.js";
-import { badge } from "../parts/badge.js";
-import { byline, commitCode, section } from "../parts/facts.js";
+import { plural, sentence, shortCommit } from "../lib/wording.js";
+import { alertList } from "../parts/alerts.js";
+import { byline, commitLink, section } from "../parts/facts.js";
 import { choice } from "../parts/filters.js";
-import { intervalBar, reachOf, scaleLabels } from "../parts/interval_bar.js";
-import { markKey } from "../parts/marks.js";
 import { notice } from "../parts/notice.js";
 import { paged } from "../parts/paged.js";
-import { plot } from "../parts/plot.js";
 import { row, sheet } from "../parts/sheet.js";
 
-/** @import { History, Point } from "../lib/types.js" */
+/** @import { History, Project } from "../lib/types.js" */
+/** @import { Query } from "../lib/urls.js" */
 
-const VALUE_DIGITS = 4;
+const [USUAL_LIMIT, MOST_POINTS] = ["200", 1000];
+const WHOLE = { from: null, to: null, around: null };
 
-/** @param {Point} point */
-function standing({ paired, imported, verdict }) {
-  if (paired && verdict) return badge(verdict);
-  return el("span", { class: "badge is-unpaired" }, imported ? "imported, unpaired" : "unpaired");
+/** @param {string} project @param {URLSearchParams} query */
+function load(project, query) {
+  const [name, machine, from, to, around] = ["name", "machine", "from", "to", "around"].map((key) =>
+    query.get(key),
+  );
+  const limit = from || to ? null : (query.get("limit") ?? USUAL_LIMIT);
+  const window = { from, to, around, limit: limit === "all" ? null : limit, thin: MOST_POINTS };
+  return api.history(project, { name, machine, ...window });
 }
 
-/** @param {Point} point */
-function subjectOf({ subject, run }) {
-  return run ? el("a", { href: urls.run(run) }, subject || `Run ${run}`) : subject;
-}
-
-/** @param {History} history */
-function chart({ name, points, unit }) {
-  const shown = readableUnit(unit, Math.abs(points[points.length - 1].value));
-  return plot({
-    label: `${name} over ${plural(points.length, "commit")}`,
-    values: points.map(({ value }) => value * shown.factor),
-    joined: true,
-    yTitle: shown.unit,
-    kindOf: (i) => (points[i].paired && points[i].verdict) || "unpaired",
-    xLabel: (i) => points[i].commit.slice(0, 7),
-    describe: (i) => {
-      const point = points[i];
-      const value = el("strong", {}, quantity(point.value, unit, VALUE_DIGITS));
-      return byline(
-        value,
-        [commitCode(point.commit), " ", subjectOf(point)],
-        estimate(point),
-        standing(point),
-      );
-    },
-  });
-}
-
-/** @param {History} history */
-function commits({ points, unit }) {
+/** @param {History} history @param {Project} project */
+function commits(history, project) {
+  const { points, unit, thinned } = history;
   const reach = reachOf(points);
-  const body = el("tbody");
-  const more = paged(body, [...points].reverse(), 50, (point) => [
-    row(point.verdict ?? "", {
-      name: [
-        subjectOf(point),
-        byline(commitCode(point.commit), point.date_ms ? day(point.date_ms) : null),
-      ],
-      value: quantity(point.value, unit, VALUE_DIGITS),
-      compare: compare(point),
-      drawn: intervalBar(point, point.verdict ?? "unpaired", reach),
-      bounds: bounds(point),
-      verdict: standing(point),
-    }),
-  ]);
   const titles = {
     name: "Commit",
-    value: "Value",
+    patched: "Raw",
+    master: "Chained",
     compare: "Against parent",
     drawn: scaleLabels(reach),
     bounds: "Interval",
     verdict: "Verdict",
   };
-  return section("Commits, newest first", sheet("commits", titles, body, more));
+  const body = el("tbody");
+  const more = paged(body, [...points.entries()].reverse(), 25, ([i, point]) => {
+    const cells = {
+      name: [
+        subjectOf(point),
+        byline(commitLink(point.commit, project), day(point.date_ms), ...eventsAt(history, i)),
+      ],
+      patched: quantity(point.value, unit, VALUE_DIGITS),
+      master: quantity(point.level, unit, VALUE_DIGITS),
+      compare: compare(point),
+      drawn: intervalBar(point, point.verdict ?? "unpaired", reach),
+      bounds: bounds(point),
+      verdict: standing(point),
+    };
+    return [row(point.verdict ?? "", cells, titles)];
+  });
+  const title = thinned ? "The commits drawn, newest first" : "Commits, newest first";
+  return section(title, sheet("commits", titles, body, more));
 }
 
 /** @param {History} history */
@@ -92,45 +81,124 @@ function machineChoice({ machine, machines }) {
   ]);
   return (
     machines.length > 1 &&
-    choice("Machine", options, machine, (id) => location.assign(here({ machine: id })))
+    choice("Machine", options, machine, (id) => location.assign(here({ machine: id, ...WHOLE })))
   );
 }
 
-/** @type {import("../app.js").View} */
-export async function show(main, query, project) {
-  const asked = {
-    name: query.get("name"),
-    machine: query.get("machine"),
-    limit: query.get("limit"),
+/** @param {History} history @param {URLSearchParams} query */
+function rangeLinks({ total }, query) {
+  const chosen =
+    query.has("from") || query.has("around") ? "" : (query.get("limit") ?? USUAL_LIMIT);
+  const limits = ["50", USUAL_LIMIT, "1000"].filter((limit) => Number(limit) < total);
+  const links = [...limits, "all"].map((limit) => {
+    const current = limit === chosen || (limit === "all" && Number(chosen) >= total);
+    const attributes = { href: here({ ...WHOLE, limit }), "aria-current": current && "true" };
+    return el("a", attributes, limit === "all" ? "All" : `Last ${limit}`);
+  });
+  return links.length > 1 && el("nav", { class: "segments", "aria-label": "Commits" }, links);
+}
+
+/** @param {History} history @param {Project} project @param {URLSearchParams} query @param {(window: Query) => void} go */
+function chart(history, project, query, go) {
+  const { points, focus, thinned, name } = history;
+  const [first, last] = [points[0], points[points.length - 1]];
+  const zoomed = query.has("from") || query.has("around");
+  const zoom = {
+    into: (/** @type {number} */ from, /** @type {number} */ to) =>
+      to > from &&
+      go({ ...WHOLE, from: points[from].commit.slice(0, 12), to: points[to].commit.slice(0, 12) }),
+    out: () => zoomed && go(WHOLE),
   };
-  const history = await api.history(project, asked);
-  const { name, better, points, total, machine, machines } = history;
-  setTrail([[project, urls.project(project)], ["Benchmarks", urls.benchmarks(project)], [name]]);
-  const about = byline(
-    better && `${better} is better`,
-    total > points.length
-      ? [
-          `the newest ${points.length} of `,
-          el("a", { href: here({ limit: Math.min(total, 100_000) }) }, plural(total, "commit")),
-        ]
-      : plural(total, "commit"),
-    machine && `machine: ${machines.find(({ id }) => id === machine)?.cpu ?? machine}`,
-  );
-  fill(main, el("h1", {}, name), el("div", { class: "toolbar" }, about, machineChoice(history)));
-  if (!points.length)
-    return main.append(notice("No commit of the default branch has this result on this machine."));
-  main.append(
-    chart(history),
-    markKey(
-      ["regression", "improvement", "inconclusive", "unchanged", "unpaired"],
-      "Drag to zoom; double-click to zoom out.",
+  const ends = { base: shortCommit(first.commit), head: shortCommit(last.commit) };
+  const controls = el(
+    "div",
+    { class: "toolbar" },
+    byline(
+      el("strong", {}, plural(last.index - first.index + 1, "commit")),
+      thinned && "drawn by their highs and lows",
+      points.length > 1 &&
+        el("a", { href: urls.compare(project.name, ends) }, "Compare the first with the last"),
     ),
+    el(
+      "div",
+      { class: "buttons quiet" },
+      points.length > 2 && button("Zoom in", () => zoomIn()),
+      zoomed && button("Zoom out", zoom.out),
+    ),
+    rangeLinks(history, query),
+  );
+  const { figure, zoomIn } = historyChart(
+    history,
+    project,
+    { zoom, height: 360, start: focus ?? undefined },
+    controls,
+  );
+  return [
+    figure,
+    historyKey(history),
     el(
       "p",
       { class: "hint" },
-      "The level wanders with the machine, so only a commit measured in pairs against its parent has a verdict. ",
-      "An unpaired point, such as an imported one, is a value alone.",
+      `The raw level of ${name} wanders with the machine. `,
+      "The chained level follows only the ratios of paired runs, which that drift does not move. ",
+      "Drag to zoom, double-click to zoom out, and click to hold the cursor.",
     ),
-    commits(history),
+  ];
+}
+
+/** @type {import("../app.js").View} */
+export async function show(main, query, projectName) {
+  const [history, project, { alerts }] = await Promise.all([
+    load(projectName, query),
+    api.project(projectName),
+    api.alerts(projectName, { name: query.get("name"), state: "open" }),
+  ]);
+  const { name, total, machine, machines } = history;
+  const [top, table] = [el("div"), el("div")];
+
+  /** @param {History} shown @param {URLSearchParams} asked */
+  function draw(shown, asked) {
+    if (!shown.points.length)
+      return fill(top, notice("No commit of the default branch has this result on this machine."));
+    const focused = top.contains(document.activeElement);
+    refill(top, chart(shown, project, asked, go));
+    fill(table, commits(shown, project));
+    if (focused && !top.contains(document.activeElement))
+      /** @type {HTMLElement} */ (top.querySelector(".plot")).focus({ preventScroll: true });
+  }
+
+  async function redraw() {
+    const { search } = location;
+    const asked = new URLSearchParams(search);
+    const fresh = await load(projectName, asked).catch((error) =>
+      top.prepend(notice(sentence(error.message))),
+    );
+    if (fresh && search === location.search) draw(fresh, asked);
+  }
+
+  /** @param {Query} window */
+  function go(window) {
+    globalThis.history.pushState(null, "", here(window));
+    redraw();
+  }
+
+  addEventListener("popstate", redraw);
+  setTrail([
+    [projectName, urls.project(projectName)],
+    ["Benchmarks", urls.benchmarks(projectName)],
+    [name],
+  ]);
+  const about = byline(
+    `${plural(total, "commit")} of ${project.branch ?? "the default branch"}`,
+    machine && `machine: ${machines.find(({ id }) => id === machine)?.cpu ?? machine}`,
   );
+  fill(
+    main,
+    el("h1", {}, name),
+    el("div", { class: "toolbar" }, about, machineChoice(history)),
+    top,
+    alerts.length > 0 && section("Open alerts", alertList(alerts, false)),
+    table,
+  );
+  draw(history, query);
 }

@@ -1,53 +1,75 @@
-// The first page: how each project is doing, and the runs of all of them.
+// The first page: how each project is doing, the open alerts, and what is running.
 import { api } from "../lib/api.js";
-import { el, refill } from "../lib/dom.js";
-import { watch } from "../lib/live.js";
+import { el, fill } from "../lib/dom.js";
+import { live } from "../lib/live.js";
 import { urls } from "../lib/urls.js";
-import { statusOf } from "../parts/badge.js";
+import { activity } from "../parts/activity.js";
 import { notice } from "../parts/notice.js";
+import { outboxTrouble } from "../parts/outbox.js";
 import { projectHealth } from "../parts/project.js";
-import { loadRuns, runList } from "../parts/run_list.js";
 
-/** @import { Project } from "../lib/types.js" */
+/** @import { Health, Outbox, Project } from "../lib/types.js" */
 
-/** @param {Project} project */
-function projectCard(project) {
-  const { name, latest } = project;
+/** An outbox takes a request of its own, so it is asked for less often than the rest. */
+const OUTBOX_MS = 30_000;
+
+/** @param {{project: Project, health: Health, outbox: Outbox}} entry */
+function projectCard({ project, health, outbox }) {
+  const { name } = project;
   return el(
     "article",
-    { class: `card edged is-${latest ? statusOf(latest) : "queued"}` },
+    { class: `card edged stack is-${health.state}` },
     el(
       "div",
       { class: "toolbar" },
-      el("h2", {}, el("a", { href: urls.project(name) }, name)),
+      el(
+        "h2",
+        {},
+        el("a", { href: urls.project(name) }, name),
+        project.private && el("span", { class: "tag" }, "private"),
+      ),
       el("a", { href: urls.benchmarks(name) }, "Benchmarks"),
     ),
-    projectHealth(project),
+    projectHealth(project, health),
+    outboxTrouble(name, outbox),
   );
 }
 
 function welcome() {
   return notice(
-    "This server has no projects yet. Add one, and it appears here:",
+    "There is no project to show. Sign in to see private ones, or add one, and it appears here:",
     el("code", {}, "tare project add NAME --repo URL --data DIR"),
     "That prints the webhook's address and secret, and a token for the gate.",
   );
 }
 
 /** @type {import("../app.js").View} */
-export function show(main, query) {
-  return watch(
-    () => Promise.all([api.projects(), loadRuns(null, query)]),
-    ([{ projects }, page]) =>
-      refill(
-        main,
-        el("h1", {}, "Projects"),
-        projects.length
-          ? [
-              el("div", { class: "cards wide" }, projects.map(projectCard)),
-              runList(page, query, null),
-            ]
-          : welcome(),
-      ),
-  );
+export async function show(main, query) {
+  /** @type {Map<string, Outbox>} */
+  const outboxes = new Map();
+  setInterval(() => outboxes.clear(), OUTBOX_MS);
+
+  async function load() {
+    const [{ projects }, healths] = await Promise.all([api.projects(), api.healths()]);
+    const entries = healths.projects.map(async (health) => {
+      const project = projects.find(({ name }) => name === health.project);
+      const outbox = outboxes.get(health.project) ?? (await api.outbox(health.project));
+      outboxes.set(health.project, outbox);
+      return project ? [{ project, health, outbox }] : [];
+    });
+    return (await Promise.all(entries)).flat();
+  }
+
+  const rest = el("div");
+  const [cards, sections] = await Promise.all([
+    live(load, (entries) => {
+      rest.hidden = !entries.length;
+      return entries.length
+        ? el("div", { class: "cards wide" }, entries.map(projectCard))
+        : welcome();
+    }),
+    activity(null, query),
+  ]);
+  fill(rest, sections);
+  fill(main, el("h1", { class: "alone" }, "Projects"), cards, rest);
 }

@@ -1,27 +1,53 @@
-// One project's runs.
+// One project: its health, its open alerts, its queue and its runs.
 import { api } from "../lib/api.js";
-import { el, refill } from "../lib/dom.js";
-import { watch } from "../lib/live.js";
-import { setTrail } from "../lib/page.js";
-import { statusOf } from "../parts/badge.js";
+import { el, fill } from "../lib/dom.js";
+import { live } from "../lib/live.js";
+import { actionButton } from "../parts/action.js";
+import { activity } from "../parts/activity.js";
+import { ask } from "../parts/dialog.js";
+import { outboxTrouble } from "../parts/outbox.js";
 import { projectHeader, projectHealth } from "../parts/project.js";
-import { loadRuns, runList } from "../parts/run_list.js";
+
+/** @param {string} name @param {{queued: number, running: number}} backfill */
+function backfillLine(name, { queued, running }) {
+  const left = `${(queued + running).toLocaleString("en")} left`;
+  const warning = el("p", {}, "What it has measured stays in the history.");
+  const stop = () =>
+    ask("Cancel the backfill", [warning], "Cancel its runs", () => api.cancelBackfill(name));
+  return (
+    queued + running > 0 &&
+    el(
+      "div",
+      { class: "buttons quiet" },
+      `A backfill is measuring old commits: ${left}.`,
+      actionButton("Cancel the backfill…", "submit", name, stop),
+    )
+  );
+}
 
 /** @type {import("../app.js").View} */
-export function show(main, query, name) {
-  setTrail([[name]]);
-  return watch(
-    () => Promise.all([api.project(name), loadRuns(name, query)]),
-    ([project, page]) =>
-      refill(
-        main,
-        projectHeader(name, "Runs"),
-        el(
-          "div",
-          { class: `card edged is-${project.latest ? statusOf(project.latest) : "queued"}` },
-          projectHealth(project),
-        ),
-        runList(page, query, name),
+export async function show(main, query, name) {
+  async function load() {
+    const [project, health, outbox] = await Promise.all([
+      api.project(name),
+      api.health(name),
+      api.outbox(name),
+    ]);
+    const backfill = project.queued ? await api.backfill(name) : { queued: 0, running: 0 };
+    return { project, health, outbox, backfill };
+  }
+
+  const [card, sections] = await Promise.all([
+    live(load, ({ project, health, outbox, backfill }) =>
+      el(
+        "div",
+        { class: `card edged stack is-${health.state}` },
+        projectHealth(project, health),
+        outboxTrouble(name, outbox),
+        backfillLine(name, backfill),
       ),
-  );
+    ),
+    activity(name, query),
+  ]);
+  fill(main, projectHeader(name, "Runs"), card, sections);
 }

@@ -1,5 +1,8 @@
 // One result of a run: every figure that it has, and the pairs that they came from.
+import { flameGraph } from "../charts/flame_graph.js";
+import { sampleCharts } from "../charts/sample_charts.js";
 import { api } from "../lib/api.js";
+import { commandFor } from "../lib/command.js";
 import { el, fill } from "../lib/dom.js";
 import * as figures from "../lib/figures.js";
 import { setTrail } from "../lib/page.js";
@@ -7,12 +10,15 @@ import { duration } from "../lib/time.js";
 import { urls } from "../lib/urls.js";
 import { remarks, runTitle } from "../lib/wording.js";
 import { badge } from "../parts/badge.js";
+import { snippet } from "../parts/copy.js";
 import { byline, facts, section } from "../parts/facts.js";
-import { verbatim } from "../parts/notice.js";
-import { plot } from "../parts/plot.js";
+import { notice, verbatim } from "../parts/notice.js";
+import { placement } from "../parts/placement.js";
+import { functionsTable, profileLegend } from "../parts/profile.js";
+import { provenance } from "../parts/run_list.js";
 import { isEstimated, layoutsText, pairsText } from "../parts/run_method.js";
 
-/** @import { Result, Sides, Verdict } from "../lib/types.js" */
+/** @import { Result, Run, Sides, Verdict } from "../lib/types.js" */
 
 /** @type {Record<Verdict, string>} */
 const meanings = {
@@ -74,46 +80,53 @@ function details(result) {
   );
 }
 
-/** @param {Result} result */
-function pairsChart(result) {
-  const unit = result.unit ?? "";
-  const pairs = (result.samples ?? []).flatMap(([base, head, , , headFirst, asBuilt]) =>
-    base && head && base > 0 && head > 0 && !asBuilt ? [{ base, head, headFirst }] : [],
+/** @param {Run} run @param {Result} result */
+async function why(run, { benchmark }) {
+  if (!run.profiles?.some((profile) => profile.benchmark === benchmark)) return null;
+  const profile = (await api.profiles(run.id)).profiles.find(
+    (each) => each.benchmark === benchmark,
   );
-  if (!isEstimated(result) || !pairs.length) return null;
-  const values = pairs.map(
-    ({ base, head }) => 100 * (result.better === "higher" ? head / base : base / head),
-  );
-  const chart = plot({
-    label: "Compare of each pair, in the order taken",
-    values,
-    par: 100,
-    yTitle: "compare, %",
-    kindOf: () => "unchanged",
-    xLabel: (i) => String(i + 1),
-    describe: (i) =>
-      byline(
-        el("strong", {}, `Pair ${i + 1}: ${figures.percent(values[i], 1)}`),
-        `patched ${figures.quantity(pairs[i].head, unit, 5)}`,
-        `master ${figures.quantity(pairs[i].base, unit, 5)}`,
-        `${pairs[i].headFirst ? "patched" : "master"} ran first`,
+  if (!profile) return null;
+  const { stacks = [] } = profile;
+  const node = section(
+    "The functions that gained",
+    functionsTable(profile, 8),
+    profileLegend(profile),
+    stacks.length > 0 && [
+      flameGraph(stacks),
+      el(
+        "p",
+        { class: "hint" },
+        "Callers stand above their callees. A frame's figure and colour are what it gained or lost itself. Click one to zoom.",
       ),
-  });
-  return section("Each pair, in the order taken", chart);
+    ],
+  );
+  node.id = "profile";
+  return node;
+}
+
+/** @param {Result} result */
+function samples(result) {
+  if (!isEstimated(result)) return null;
+  return section(
+    "Samples",
+    sampleCharts(result) ?? notice("The raw samples of this run are not kept."),
+  );
 }
 
 /** @type {import("../app.js").View} */
 export async function show(main, query, id) {
   const [run, result] = await Promise.all([api.run(id), api.samples(id, query.get("name") ?? "")]);
-  const { name, verdict } = result;
+  const { name, verdict, benchmark } = result;
+  const [profile, history] = await Promise.all([
+    why(run, result),
+    api.project(run.project).then((project) => placement(run, result, project)),
+  ]);
   setTrail([[run.project, urls.project(run.project)], [`Run ${run.id}`, urls.run(run.id)], [name]]);
   fill(
     main,
     el("h1", {}, name),
-    byline(
-      el("a", { href: urls.run(run.id) }, runTitle(run)),
-      el("a", { href: urls.history(run.project, name) }, "History of this benchmark"),
-    ),
+    byline(el("a", { href: urls.run(run.id) }, runTitle(run)), ...provenance(run)),
     el(
       "div",
       { class: `card edged is-${verdict}` },
@@ -128,6 +141,14 @@ export async function show(main, query, id) {
       result.error && verbatim(result.error),
     ),
     details(result),
-    pairsChart(result),
+    profile,
+    samples(result),
+    history,
+    run.command &&
+      benchmark &&
+      section(
+        "Repeat it",
+        el("div", { class: "card" }, snippet(commandFor(run.command, benchmark))),
+      ),
   );
 }

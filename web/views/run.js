@@ -3,30 +3,34 @@ import { api } from "../lib/api.js";
 import { el, fill, refill } from "../lib/dom.js";
 import { curvesOf } from "../lib/families.js";
 import { watch } from "../lib/live.js";
-import { setTrail } from "../lib/page.js";
+import { announce, setTrail } from "../lib/page.js";
 import { moment } from "../lib/time.js";
 import { urls } from "../lib/urls.js";
-import { counts, headline, isFinished, runTitle } from "../lib/wording.js";
+import { counts, headline, isFinished, runTitle, sentence } from "../lib/wording.js";
 import { badge, progressBar, statusOf } from "../parts/badge.js";
-import { curveChart } from "../parts/curve_chart.js";
-import { byline, commitCode, facts, section } from "../parts/facts.js";
+import { curveChart } from "../charts/curve_chart.js";
+import { byline, commitLink, facts, heading, section } from "../parts/facts.js";
 import { groupsTable } from "../parts/groups_table.js";
-import { markKey } from "../parts/marks.js";
-import { verbatim } from "../parts/notice.js";
+import { markKey } from "../charts/marks.js";
+import { verbatim, withCode } from "../parts/notice.js";
 import { paged } from "../parts/paged.js";
+import { profileSummary } from "../parts/profile.js";
+import { isStuck } from "../parts/queue.js";
 import { resultsTable } from "../parts/results_table.js";
+import { runActions, runDecisions } from "../parts/run_actions.js";
+import { expectedEnd, provenance } from "../parts/run_list.js";
 import { runLog } from "../parts/run_log.js";
 import { runMethod } from "../parts/run_method.js";
 
-/** @import { Run, Side, Summary } from "../lib/types.js" */
+/** @import { Alert, Project, Run, Side, Summary } from "../lib/types.js" */
 
-/** @param {Side} side */
-function sideText({ commit, subject, label }) {
-  return [commitCode(commit), " ", subject, label && ` (${label})`];
+/** @param {Side} side @param {Project} project */
+function sideText({ commit, subject, label }, project) {
+  return [commitLink(commit, project), " ", subject, label && ` (${label})`];
 }
 
-/** @param {Run} run @param {Summary[]} followUps */
-function overview(run, followUps) {
+/** @param {{run: Run, followUps: Summary[], alerts: Alert[], waits: string | null}} state @param {Project} project */
+function overview({ run, followUps, alerts, waits }, project) {
   /** @param {number} id */
   const link = (id) => el("a", { href: urls.run(id) }, `run ${id}`);
   const cause = run.error?.split("\n").slice(1).join("\n");
@@ -34,25 +38,37 @@ function overview(run, followUps) {
     "div",
     {},
     el("p", { class: "finding headline" }, badge(statusOf(run)), " ", headline(run)),
+    waits && el("p", { class: "warning" }, withCode(sentence(waits))),
     progressBar(run),
-    byline(counts(run)),
+    byline(
+      isFinished(run) ? counts(run) : expectedEnd(run),
+      run.state === "running" && `on ${run.runner}`,
+      run.held && "It would run code from outside the project.",
+      ...alerts.map(({ id, state }) =>
+        el("a", { href: urls.alert(id) }, `alert ${id} is ${state}`),
+      ),
+    ),
+    runDecisions(run),
   );
   return [
-    el("h1", {}, runTitle(run)),
-    byline(
-      `Run ${run.id}`,
-      run.branch,
-      moment(run.created_ms),
-      run.parent && ["follows up ", link(run.parent)],
-      ...followUps.map(({ id }) => ["followed up by ", link(id)]),
+    heading(
+      runTitle(run),
+      byline(
+        `Run ${run.id}`,
+        ...provenance(run),
+        moment(run.created_ms),
+        run.parent && ["follows up ", link(run.parent)],
+        ...followUps.map(({ id }) => ["followed up by ", link(id)]),
+      ),
+      runActions(run),
     ),
     el(
       "div",
       { class: `card edged overview is-${statusOf(run)}` },
       verdict,
       facts([
-        ["Patched", sideText(run.head)],
-        ["Master", sideText(run.base)],
+        ["Patched", sideText(run.head, project)],
+        ["Master", sideText(run.base, project)],
       ]),
       cause && verbatim(cause),
       run.notes.length > 0 &&
@@ -83,34 +99,54 @@ function findings(run, query) {
   if (!run.results.length) return [];
   return [
     resultsTable(run, query),
+    run.profiles?.map((profile) => profileSummary(run.id, profile)),
     curves(run),
     run.groups.length > 0 && section("Groups", groupsTable(run.groups)),
     runMethod(run),
   ];
 }
 
+/** Why a queued run cannot start without someone's help, or null. @param {Run} run */
+async function obstacle({ id, state, held, project }) {
+  if (state !== "queued" || held) return null;
+  const entry = (await api.queue({ project })).queue.find(({ run }) => run.id === id);
+  return entry && isStuck(entry) ? entry.reason : null;
+}
+
 /** @type {import("../app.js").View} */
 export async function show(main, query, id) {
   const [top, middle, log] = [el("div"), el("div"), runLog(id)];
-  const announcer = el("p", { class: "unseen", role: "status" });
-  let first = true;
-  fill(main, top, announcer, middle, log.node);
+  /** @type {Project} */
+  let project;
+  /** @type {boolean | undefined} */
+  let wasFinished;
+
+  async function load() {
+    const [run] = await Promise.all([api.run(id), log.refresh()]);
+    const [{ runs: followUps }, { alerts }, waits] = await Promise.all([
+      api.runs(null, { parent: run.id }),
+      isFinished(run) ? api.alerts(run.project, { run: run.id }) : { alerts: [] },
+      obstacle(run),
+      project ?? api.project(run.project).then((found) => (project = found)),
+    ]);
+    return { run, followUps, alerts, waits };
+  }
+
   await watch(
-    async () => {
-      const [run] = await Promise.all([api.run(id), log.refresh()]);
-      return { run, followUps: (await api.runs(null, { parent: run.id })).runs };
-    },
-    ({ run, followUps }) => {
+    load,
+    (state) => {
+      const { run } = state;
       setTrail([[run.project, urls.project(run.project)], [`Run ${run.id}`]]);
-      refill(top, overview(run, followUps));
-      if (first) log.node.open = !isFinished(run) || run.verdict === "failed";
-      if (isFinished(run)) fill(middle, findings(run, query));
-      if (isFinished(run) && !first) {
-        fill(announcer, headline(run));
+      refill(top, overview(state, project));
+      if (wasFinished === undefined) log.node.open = !isFinished(run) || run.verdict === "failed";
+      if (isFinished(run) && !wasFinished) fill(middle, findings(run, query));
+      if (isFinished(run) && wasFinished === false) {
+        announce(headline(run));
         log.refresh();
       }
-      first = false;
+      wasFinished = isFinished(run);
     },
     ({ run }) => isFinished(run),
   );
+  fill(main, top, middle, log.node);
 }

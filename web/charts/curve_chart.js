@@ -2,6 +2,7 @@
 // are percentages, which lets the chart fit any width while its text keeps its size.
 import { el, svg } from "../lib/dom.js";
 import { estimate, thresholdBand } from "../lib/figures.js";
+import { roundTicks } from "../lib/scale.js";
 import { mark } from "./marks.js";
 
 /** @import { Curve } from "../lib/families.js" */
@@ -23,12 +24,7 @@ function ticksOf(results) {
       band.gain,
     ];
   });
-  const [least, most] = [Math.min(99, ...values), Math.max(101, ...values)];
-  const power = 10 ** Math.floor(Math.log10((most - least) / 5));
-  const step = power * ([1, 2, 5].find((each) => each * power * 5 >= most - least) ?? 10);
-  const first = Math.floor(least / step);
-  const length = Math.ceil(most / step) - first + 1;
-  return Array.from({ length }, (_, i) => Number(((first + i) * step).toPrecision(6)));
+  return roundTicks(Math.min(99, ...values), Math.max(101, ...values));
 }
 
 /** @param {Curve} curve */

@@ -11,8 +11,8 @@ const REACHES = [1, 2, 5, 10, 15, 20, 30, 50];
 
 /** How far the scale goes on each side of 100. @param {Estimate[]} rows */
 export function reachOf(rows) {
-  const needs = rows.map(({ low, high, threshold }) =>
-    Math.max(100 - (low ?? 100), (high ?? 100) - 100, 2 * (threshold ?? 0)),
+  const needs = rows.map(({ compare, low, high, threshold }) =>
+    Math.max(100 - (low ?? compare ?? 100), (high ?? compare ?? 100) - 100, 2 * (threshold ?? 0)),
   );
   const need = needs.reduce((most, each) => Math.max(most, each), 0);
   return REACHES.find((reach) => reach >= need) ?? 50;
@@ -38,7 +38,8 @@ export function intervalBar(figures, kind, reach) {
   const rule = (name, value) =>
     svg("line", { class: name, x1: `${x(value)}%`, x2: `${x(value)}%`, y2: "100%" });
   const band = thresholdBand(figures);
-  const [from, to] = [low ?? 0, high ?? Infinity];
+  const [from, to] =
+    low === null && high === null ? [compare, compare] : [low ?? 0, high ?? Infinity];
   return svg(
     "svg",
     { class: `bar is-${kind}`, "aria-hidden": "true" },

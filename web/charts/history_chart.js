@@ -1,0 +1,160 @@
+// One result over the default branch: the raw level, the level chained from the paired runs' ratios
+// with its band, the change points and the runs against the anchor.
+import { el } from "../lib/dom.js";
+import { estimate, quantity, signed } from "../lib/figures.js";
+import { day } from "../lib/time.js";
+import { readableUnit } from "../lib/units.js";
+import { urls } from "../lib/urls.js";
+import { plural, shortCommit } from "../lib/wording.js";
+import { badge } from "../parts/badge.js";
+import { byline, commitLink } from "../parts/facts.js";
+import { lineSample, markKey } from "./marks.js";
+import { plot } from "./plot.js";
+
+/** @import { Child } from "../lib/dom.js" */
+/** @import { Better, Change, History, Point, Project } from "../lib/types.js" */
+/** @import { Plot } from "./plot.js" */
+
+export const VALUE_DIGITS = 4;
+
+/** @param {Point} point */
+export function standing({ paired, imported, verdict }) {
+  if (paired && verdict) return badge(verdict);
+  return el("span", { class: "badge is-unpaired" }, imported ? "imported, unpaired" : "unpaired");
+}
+
+/** @param {Point} point */
+export function subjectOf({ subject, run }) {
+  return run ? el("a", { href: urls.run(run) }, subject || `Run ${run}`) : subject;
+}
+
+/** "+6.8% worse". @param {Change} change @param {Better} better */
+function stepText({ compare, kind }, better) {
+  if (kind === "machine") return "machine";
+  if (compare === null) return "change";
+  const moved = (better === "higher" ? compare : 1e4 / compare) - 100;
+  return `${signed(moved, 1)} ${compare < 100 ? "worse" : "better"}`;
+}
+
+/** @param {Change} change */
+function inkOf({ compare, kind }) {
+  if (kind === "machine" || compare === null) return "muted";
+  return compare < 100 ? "regression" : "improvement";
+}
+
+/** What happened at a point, beyond its own run. @param {History} history @param {number} index */
+export function eventsAt({ changes, anchors, better }, index) {
+  const steps = changes.filter((change) => change.index === index);
+  return [
+    ...steps.flatMap((change) => [
+      change.kind === "machine" && "the machine's level moved",
+      change.kind === "detected" && `change point: ${stepText(change, better)}`,
+      change.alert && el("a", { href: urls.alert(change.alert) }, `alert ${change.alert}`),
+    ]),
+    ...anchors
+      .filter((anchor) => anchor.index === index)
+      .map((anchor) =>
+        el(
+          "a",
+          { href: urls.run(anchor.run) },
+          `${estimate(anchor) || anchor.verdict} against ${anchor.name ?? shortCommit(anchor.base)}`,
+        ),
+      ),
+  ];
+}
+
+/** @param {History} history @param {Project} project @param {number} index */
+function describe(history, project, index) {
+  const point = history.points[index];
+  /** @param {number | null} value */
+  const shown = (value) => quantity(value, history.unit, VALUE_DIGITS);
+  return [
+    byline([commitLink(point.commit, project), " ", subjectOf(point)], day(point.date_ms)),
+    byline(
+      el("strong", {}, `raw ${shown(point.value)}`),
+      point.level !== null && el("strong", {}, `chained ${shown(point.level)}`),
+      estimate(point) && `${estimate(point)} against its parent`,
+      standing(point),
+      ...eventsAt(history, index),
+    ),
+  ];
+}
+
+/** @param {History} history @param {number} factor @returns {Plot["lines"]} */
+function linesOf({ points, anchors }, factor) {
+  /** @param {number | null} value */
+  const scaled = (value) => (value === null ? null : value * factor);
+  /** @param {number} i */
+  const markOf = (i) => (points[i].paired && points[i].verdict) || "unpaired";
+  const values = points.map(({ value }) => value * factor);
+  if (points.every(({ level }) => level === null))
+    return [{ values, ink: "accent", width: 1.5, markOf }];
+  const levels = points.map(({ level }) => scaled(level));
+  const anchored = new Set(anchors.map(({ index }) => index));
+  return [
+    { values, ink: "faint", width: 1, markOf: (i) => (levels[i] === null ? markOf(i) : null) },
+    { values: levels, ink: "text", width: 0, markOf: (i) => (anchored.has(i) ? "anchor" : null) },
+    {
+      values: levels,
+      ink: "accent",
+      width: 2,
+      groups: points.map(({ chain }) => chain),
+      band: points.map((point) => [scaled(point.level_low), scaled(point.level_high)]),
+      markOf,
+    },
+  ];
+}
+
+/** @param {History} history @param {...Child} more */
+export function historyKey({ points, anchors, changes }, ...more) {
+  const chained = points.some(({ level }) => level !== null);
+  const present = new Set(points.map(({ paired, verdict }) => (paired ? verdict : "unpaired")));
+  const kinds = /** @type {const} */ (["regression", "improvement", "inconclusive", "unpaired"]);
+  return markKey(
+    kinds.filter((kind) => present.has(kind)),
+    chained && [lineSample("accent banded"), "chained level, with its 95% band"],
+    [lineSample(chained ? "faint" : "accent"), "raw level"],
+    anchors.length > 0 && [lineSample("anchor"), "measured against the anchor"],
+    changes.length > 0 && [lineSample("flag"), "change point"],
+    ...more,
+  );
+}
+
+/**
+ * @param {History} history which has points @param {Project} project
+ * @param {Partial<Plot>} more its values are in the history's unit @param {...Child} above
+ */
+export function historyChart(history, project, more, ...above) {
+  const { name, points, unit, changes, better } = history;
+  const { factor, unit: yTitle } = readableUnit(unit, Math.abs(points[points.length - 1].value));
+  /** @param {Change} change */
+  const size = ({ compare, kind }) =>
+    kind === "machine" ? 0 : Math.abs(Math.log(Number(compare) / 100));
+  const steps = [...changes].sort((a, b) => size(b) - size(a));
+  const { guest, flags = [] } = more;
+  const spec = {
+    ...more,
+    label: `${name} over ${plural(points[points.length - 1].index - points[0].index + 1, "commit")}`,
+    xs: points.map(({ index }) => index),
+    lines: linesOf(history, factor),
+    flags: [
+      ...flags,
+      ...steps.map((step) => ({
+        index: step.index,
+        text: stepText(step, better),
+        ink: inkOf(step),
+      })),
+    ],
+    guest: guest && {
+      ...guest,
+      value: guest.value * factor,
+      low: guest.low * factor,
+      high: guest.high * factor,
+    },
+    yTitle: better ? `${yTitle}, ${better} is better` : yTitle,
+    xLabel: (/** @type {number} */ i) =>
+      `${points[i].commit.slice(0, 7)}\n${day(points[i].date_ms)}`,
+    describe: (/** @type {number} */ i) => describe(history, project, i),
+  };
+  return plot(spec, ...above);
+}

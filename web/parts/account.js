@@ -1,0 +1,64 @@
+// Signing in and out, and asking for the role that an action needs.
+import { button, el, fill } from "../lib/dom.js";
+import { currentSession, loadSession, may, onSession, signIn, signOut } from "../lib/session.js";
+import { sentence } from "../lib/wording.js";
+import { ask, inform } from "./dialog.js";
+import { field } from "./form.js";
+
+/** @import { Role, Session } from "../lib/types.js" */
+
+/** @param {{role: Role, project: string}} [need] */
+function askForToken(need) {
+  const token = el("input", { type: "password", required: true, autocomplete: "current-password" });
+  const { role, project } = need ?? { role: "ROLE", project: "NAME" };
+  const wanted = `the role ${role} in the project ${project}`;
+  const content = [
+    need && el("p", {}, `This needs a token with ${wanted}.`),
+    field("Token", token, [
+      "Whoever runs the server makes one with ",
+      el("code", {}, `tare token add --project ${project} --role ${role} --name YOU --data DIR`),
+    ]),
+  ];
+  return ask("Sign in", content, "Sign in", async () => {
+    await signIn(token.value.trim());
+    if (need && !may(need.role, need.project)) throw new Error(`That token lacks ${wanted}.`);
+  });
+}
+
+/** Whether the reader may act, once they have had the chance to sign in. @param {Role} role @param {string} project */
+export async function ensureRole(role, project) {
+  // Another tab may have signed in or out, and the token may have been revoked.
+  await loadSession();
+  return may(role, project) || askForToken({ role, project });
+}
+
+/** What a reader may see changes with the session, so the page is loaded anew. */
+export function signInButton() {
+  return button("Sign in", async () => (await askForToken()) && location.reload());
+}
+
+function signOutButton() {
+  return button("Sign out", () =>
+    loadSession()
+      .then(() => (currentSession().signed_in ? signOut() : undefined))
+      .then(
+        () => location.reload(),
+        (error) => inform("Could not sign out", el("p", {}, sentence(error.message))),
+      ),
+  );
+}
+
+/** Keeps `holder` showing who is signed in. @param {HTMLElement} holder */
+export function showAccount(holder) {
+  let shown = "";
+  onSession((session) => {
+    if (shown === (shown = JSON.stringify(session))) return;
+    fill(holder, session.signed_in ? [whoIs(session), signOutButton()] : signInButton());
+  });
+  return loadSession().catch(() => fill(holder, signInButton()));
+}
+
+/** @param {Session & {signed_in: true}} session */
+function whoIs({ name, role, project }) {
+  return el("span", { class: "who", title: `${role} in ${project ?? "every project"}` }, name);
+}

@@ -1,0 +1,54 @@
+// Buttons that change something on the server, and the record of who decided what.
+import { button, el } from "../lib/dom.js";
+import { refresh } from "../lib/live.js";
+import { moment } from "../lib/time.js";
+import { sentence } from "../lib/wording.js";
+import { ensureRole } from "./account.js";
+import { ask, inform } from "./dialog.js";
+import { field } from "./form.js";
+
+/** @import { Attributes } from "../lib/dom.js" */
+/** @import { Decision, Role } from "../lib/types.js" */
+
+/**
+ * Everyone sees the button; a reader without the role is asked to sign in first.
+ * @param {string} label @param {Role} role @param {string} project @param {() => Promise<unknown>} act
+ * @param {Attributes} [attributes]
+ */
+export function actionButton(label, role, project, act, attributes) {
+  let acting = false;
+  const press = async () => {
+    if (acting) return;
+    acting = true;
+    try {
+      if (await ensureRole(role, project)) await act();
+    } catch (error) {
+      inform("That did not work", el("p", {}, sentence(/** @type {Error} */ (error).message)));
+    }
+    await refresh();
+    acting = false;
+  };
+  return button(label, press, attributes);
+}
+
+/** @param {string} title @param {string} effect @param {(reason: string) => Promise<unknown>} accept */
+export function reasonDialog(title, effect, accept) {
+  const reason = el("textarea", { required: true, rows: 3 });
+  const content = [el("p", {}, effect), field("Reason", reason)];
+  return ask(title, content, "Accept", () => accept(reason.value.trim()));
+}
+
+/** "Accepted by alice, 2 h ago: the reason". @param {string} what @param {Decision | null} decision */
+export function decisionLine(what, decision) {
+  return (
+    decision &&
+    el(
+      "p",
+      { class: "decision" },
+      el("strong", {}, `${what} by ${decision.by}`),
+      ", ",
+      moment(decision.at_ms),
+      decision.reason && [": ", el("q", {}, decision.reason)],
+    )
+  );
+}

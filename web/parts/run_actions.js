@@ -1,0 +1,88 @@
+// What can be done to a run, and what was.
+import { api } from "../lib/api.js";
+import { el } from "../lib/dom.js";
+import { urls } from "../lib/urls.js";
+import { isFinished } from "../lib/wording.js";
+import { actionButton, decisionLine, reasonDialog } from "./action.js";
+import { copyButton } from "./copy.js";
+import { ask } from "./dialog.js";
+
+/** @import { Summary } from "../lib/types.js" */
+
+/** @param {Summary} run */
+function approveButton({ id, project }) {
+  const warning = el(
+    "p",
+    {},
+    "This builds and runs code from outside the project on your runners, inside the sandbox. ",
+    "Read the change first.",
+  );
+  const approve = () =>
+    ask(`Approve run ${id}`, [warning], "Approve", () => api.act(id, "approve"));
+  return actionButton("Approve…", "admin", project, approve, { class: "primary" });
+}
+
+/** @param {Summary} run */
+function acceptButton({ id, project }) {
+  return actionButton("Accept the loss…", "admin", project, () =>
+    reasonDialog(
+      `Accept the loss in run ${id}`,
+      "Its status and the gate will pass. The verdict stays, with your name and reason.",
+      (reason) => api.act(id, "accept", { reason }),
+    ),
+  );
+}
+
+/** @param {Summary} run */
+function cancelButton({ id, project }) {
+  const warning = el("p", {}, "It ends without a verdict, and a gate that waits for it fails.");
+  return actionButton("Cancel…", "submit", project, () =>
+    ask(`Cancel run ${id}`, [warning], "Cancel the run", () => api.act(id, "cancel")),
+  );
+}
+
+/** @param {Summary} run */
+function againButton({ id, project }) {
+  return actionButton("Run again", "submit", project, async () =>
+    location.assign(urls.run((await api.act(id, "again")).id)),
+  );
+}
+
+/** @param {Summary} run */
+export function runActions(run) {
+  return el(
+    "div",
+    { class: "buttons" },
+    run.held && approveButton(run),
+    run.state === "done" && run.verdict === "regression" && !run.accepted && acceptButton(run),
+    isFinished(run) ? againButton(run) : cancelButton(run),
+  );
+}
+
+/** @param {Summary} run */
+export function runDecisions({ approved, accepted, cancelled }) {
+  return [
+    decisionLine("Approved", approved),
+    decisionLine("Accepted", accepted),
+    decisionLine("Cancelled", cancelled),
+  ];
+}
+
+/** The results in other forms, which the server writes as `tare gate` does. @param {Summary} run */
+export function runExports({ id }) {
+  /** @type {(text: string, path: string, ending: string) => HTMLElement} */
+  const download = (text, path, ending) =>
+    el(
+      "a",
+      { class: "button", href: `api/v1/runs/${id}${path}`, download: `run-${id}.${ending}` },
+      text,
+    );
+  return el(
+    "div",
+    { class: "buttons quiet", role: "group", "aria-label": "Export" },
+    copyButton("Copy Markdown", () => api.report(id, "markdown")),
+    copyButton("Copy text", () => api.report(id, "text")),
+    download("CSV", "/report?format=csv", "csv"),
+    download("JSON", "?samples=1", "json"),
+  );
+}
