@@ -1,16 +1,13 @@
 // Views that change while they are open, and results that are hard to come by on demand. The server
 // is real; the test takes the runner's part, so that it decides when a run moves on.
 import assert from "node:assert/strict";
-import http from "node:http";
 import test from "node:test";
 import { madeResult, madeRun, startProject, startServer } from "../e2e/support/server.js";
 import { Workspace } from "../e2e/support/workspace.js";
-import { flaws, follow, launch, open, texts, visit } from "./support/browser.js";
+import { behindProxy, flaws, follow, launch, open, shows, texts, visit } from "./support/browser.js";
 
 const browser = await launch();
 test.after(() => browser.close());
-
-const shows = (page, selector, hasText) => page.locator(selector, { hasText }).waitFor();
 
 async function queuedRun(t) {
   const { repo, server, project } = await startProject(new Workspace(t));
@@ -35,6 +32,7 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
     const list = await open(t, browser, `${server.url}/projects/demo`);
     const page = await open(t, browser, `${server.url}/runs/${id}`);
     await shows(page, ".headline", "Waiting for a runner");
+    await shows(list, ".queue", "queued");
     await list.getByRole("link", { name: "Try something" }).focus();
 
     const job = await server.lease(project.token);
@@ -46,13 +44,15 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
     await shows(page, ".headline", "Measuring a");
     await shows(page, ".log", "<i>first</i>");
     assert.equal(await page.getAttribute("progress", "value"), "0.4");
+    await shows(list, ".queue", "Measuring a");
+    assert.equal(await list.evaluate(() => document.activeElement.textContent), "Try something");
 
     await server.finish(job, madeRun([madeResult("a", 93, "regression")]), "last\n");
     await shows(page, ".headline", "Regression in a, −7.0% slower");
     await shows(page, ".result", "92.5–93.5");
     await shows(page, ".log", "last");
     await shows(list, ".runs .is-regression", "Regression in a");
-    assert.equal(await list.evaluate(() => document.activeElement.textContent), "Try something");
+    await shows(list, ".finding", "master has 1 open alert");
   });
 
   also("empty pages say what to do, and a page outlasts a restart", async (t) => {
@@ -68,7 +68,13 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
     assert.equal(await page.textContent("#connection"), "");
     await follow(page, "Benchmarks");
     await shows(page, ".notice", "No benchmark has a history yet");
-    for (const path of ["/runs/99", "/projects/none", "/projects/demo/nothing"]) {
+    await follow(page, "Alerts");
+    await shows(page, ".notice", "No alerts");
+    await follow(page, "Reporting");
+    await shows(page, ".notice", "tare project set demo --forge-token-file");
+    await follow(page, "Runners");
+    await shows(page, ".notice", `tare runner --server ${server.url}`);
+    for (const path of ["/runs/99", "/alerts/99", "/projects/demo/nothing"]) {
       await visit(page, server.url + path);
       assert.deepEqual(await texts(page, "h1"), ["Not found"], path);
     }
@@ -123,21 +129,7 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
       t,
       madeRun([...results, madeResult("z", 90, "regression")]),
     );
-    const proxy = http.createServer((request, response) => {
-      if (!request.url.startsWith("/perf/")) return response.writeHead(404).end();
-      http
-        .get(server.url + request.url.slice("/perf".length), (answer) =>
-          answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
-        )
-        .on("error", () => response.destroy());
-    });
-    await new Promise((resolve) => proxy.listen(0, "127.0.0.1", resolve));
-    t.after(() => proxy.close().closeAllConnections());
-    const page = await open(
-      t,
-      browser,
-      `http://127.0.0.1:${proxy.address().port}/perf/projects/demo`,
-    );
+    const page = await open(t, browser, `${await behindProxy(t, server)}/projects/demo`);
     await follow(page, "Try something");
     assert.deepEqual((await texts(page, ".result .name")).slice(0, 2), ["z", "b/0"]);
     assert.equal(await page.locator(".result").count(), 200);

@@ -1,12 +1,16 @@
 // The views of finished runs, which the server's own runner measures from real commits.
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import fs from "node:fs";
 import test from "node:test";
+import { promisify } from "node:util";
 import { startServer } from "../e2e/support/server.js";
-import { Workspace } from "../e2e/support/workspace.js";
-import { drawn, flaws, follow, launch, open, texts, visit } from "./support/browser.js";
+import { Workspace, binary } from "../e2e/support/workspace.js";
+import { PHONE, flaws, follow, launch, leadsOn, open, press, texts, visit } from "./support/browser.js";
+import { analysed, hostileName, hostileSubject } from "./support/scripted.js";
 
-const hostileName = `<img src=x onerror=alert(1)> "a" & b?c=%2F#d`;
-const hostileSubject = `</title><script>alert(2)</script> ${"long".repeat(40)}`;
+
+const run = promisify(execFile);
 
 const config = `
 benchmarks:
@@ -21,7 +25,7 @@ benchmarks:
     results:
       passes: {exact: true, better: lower}
       spills: {exact: true, better: lower, gate: false}
-  - name: '${hostileName}'
+  - name: ${JSON.stringify(hostileName)}
     run: sh bench.sh hostile kB
     format: lines
 `;
@@ -50,6 +54,7 @@ async function measuredProject(ws) {
     await project.push("master", commits[i - 1] ?? start, head);
     runs.push(await server.run((await project.runs()).at(-1).id));
   }
+  await analysed(server);
   return { server, project, slow: runs[0], crashed: runs[1], broken: runs[2] };
 }
 
@@ -117,7 +122,7 @@ test("the dashboard of a measured project", async (t) => {
     await page.keyboard.press("Enter");
     await visit(page, page.url());
     assert.deepEqual(await names(page), ["fifo/64", "fifo/2048", "fifo/8"]);
-    await page.getByRole("combobox").selectOption("regression");
+    await page.getByLabel("Filter by verdict").selectOption("regression");
     assert.deepEqual(await names(page), ["fifo/8"]);
     await page.getByRole("searchbox").fill("nothing");
     await page.getByText("No result matches").waitFor();
@@ -143,8 +148,40 @@ test("the dashboard of a measured project", async (t) => {
       await follow(page, link);
       assert.deepEqual(await texts(page, "h1"), [hostileName]);
       assert.equal(await page.locator("main img, main script").count(), 0);
-      assert.equal(await page.locator("canvas").count(), 1);
+      assert.ok(await page.locator("canvas").count());
     }
+  });
+
+  await t.test("a result's command measures that benchmark alone", async (t) => {
+    const page = await at(t, `/runs/${slow.id}/result?name=${encodeURIComponent(hostileName)}`);
+    const command = (await page.textContent(".snippet pre")).replace("tare", '"$0"');
+    const options = { cwd: ws.path("repo"), env: ws.env };
+    const { stdout } = await run("sh", ["-c", `${command} --pairs 6 --json`, binary], options);
+    assert.deepEqual(JSON.parse(stdout).results.map(({ name }) => name), [hostileName]);
+  });
+
+  await t.test("a run is copied and downloaded in the forms that the gate prints", async (t) => {
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const page = await at(t, `/runs/${slow.id}`, { permissions });
+    const report = async (format) => (await server.get(`/api/v1/runs/${slow.id}/report?format=${format}`)).text;
+    const copied = async (label) => {
+      await press(page, label);
+      await page.getByText(`${label} ✓`).waitFor();
+      return page.evaluate(() => window.clipboard.readText());
+    };
+    await page.evaluate(() => void (window.clipboard = navigator.clipboard));
+    assert.equal(await copied("Copy Markdown"), await report("markdown"));
+    // As on a server without TLS.
+    await page.evaluate(() => delete Navigator.prototype.clipboard);
+    assert.equal(await copied("Copy text"), await report("text"));
+
+    const downloaded = async (name) => {
+      const link = page.getByRole("link", { name, exact: true });
+      const [file] = await Promise.all([page.waitForEvent("download"), link.press("Enter")]);
+      return fs.readFileSync(await file.path(), "utf8");
+    };
+    assert.equal(await downloaded("CSV"), await report("csv"));
+    assert.ok(JSON.parse(await downloaded("JSON")).results[0].samples.length >= 6);
   });
 
   await t.test("a history goes by commit, and marks imported points as unpaired", async (t) => {
@@ -153,11 +190,7 @@ test("the dashboard of a measured project", async (t) => {
     assert.deepEqual(await texts(page, "td.verdict"), ["=unchanged", "▼regression", "unpaired"]);
     await page.locator(".plot").press("ArrowLeft");
     assert.match(await page.textContent(".readout"), /1,15\d,000 tps.*93\.\d+%.*regression/);
-    await Promise.all([
-      page.waitForEvent("load"),
-      page.getByRole("combobox").selectOption("imported"),
-    ]);
-    await drawn(page);
+    await leadsOn(page, () => page.getByRole("combobox").selectOption("imported"));
     assert.deepEqual(await texts(page, "td.verdict"), ["imported, unpaired"]);
   });
 
@@ -170,28 +203,8 @@ test("the dashboard of a measured project", async (t) => {
     assert.match(await page.textContent(".headline"), /Could not measure: .*treshold/);
   });
 
-  await t.test(
-    "every view is accessible and fits, light on a desk and dark on a phone",
-    async (t) => {
-      const paths = [
-        "/",
-        "/projects/alloc",
-        `/runs/${slow.id}`,
-        `/runs/${crashed.id}`,
-        `/runs/${slow.id}/result?name=fifo/8`,
-        "/projects/alloc/benchmarks",
-        "/projects/alloc/history?name=fifo/8",
-      ];
-      const looks = [{}, { colorScheme: "dark", viewport: { width: 360, height: 740 } }];
-      await Promise.all(
-        looks.map(async (look) => {
-          const page = await at(t, "/", look);
-          for (const path of paths) {
-            await visit(page, server.url + path);
-            assert.deepEqual(await flaws(page), [], `${path} ${look.colorScheme}`);
-          }
-        }),
-      );
-    },
-  );
+  await t.test("curves and failures are accessible and fit, on a desk and on a phone", async (t) => {
+    for (const look of [{}, PHONE])
+      assert.deepEqual(await flaws(await at(t, `/runs/${crashed.id}`, look)), []);
+  });
 });

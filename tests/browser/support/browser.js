@@ -2,6 +2,7 @@
 // content security policy, dialog, or request to another host.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import http from "node:http";
 import path from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
@@ -57,12 +58,8 @@ export async function visit(page, url) {
 }
 
 /** Clicks a link and waits for the view that it leads to. */
-export async function follow(page, name) {
-  await Promise.all([
-    page.waitForEvent("load"),
-    page.getByRole("link", { name, exact: true }).first().click(),
-  ]);
-  await drawn(page);
+export function follow(page, name) {
+  return leadsOn(page, () => page.getByRole("link", { name, exact: true }).first().click());
 }
 
 export const texts = (page, selector) => page.locator(selector).allTextContents();
@@ -76,4 +73,48 @@ export async function flaws(page) {
     const boxes = [document.documentElement, ...document.querySelectorAll(".sheet")];
     return boxes.some((box) => box.scrollWidth > box.clientWidth) ? [...found, "too wide"] : found;
   });
+}
+
+export const shows = (page, selector, hasText) =>
+  page.locator(selector, { hasText }).first().waitFor();
+
+export const PHONE = { colorScheme: "dark", viewport: { width: 360, height: 740 } };
+
+/** Presses a button by keyboard; one in an open dialog, if there is one. */
+export async function press(page, name) {
+  const within = (await page.locator("dialog").count()) ? page.locator("dialog") : page;
+  await within.getByRole("button", { name, exact: true }).first().press("Enter");
+}
+
+/** Waits for the view that `act` leads to. */
+export async function leadsOn(page, act) {
+  await Promise.all([page.waitForEvent("load"), act()]);
+  await drawn(page);
+}
+
+/** Answers the dialog that asks for a token. */
+export async function giveToken(page, token) {
+  await page.getByLabel("Token").fill(token);
+  await page.keyboard.press("Enter");
+}
+
+export async function signIn(page, token) {
+  await press(page, "Sign in");
+  await leadsOn(page, () => giveToken(page, token));
+}
+
+/** A reverse proxy that has the server under /perf/; gives that address. */
+export async function behindProxy(t, server) {
+  const proxy = http.createServer((request, response) => {
+    if (!request.url.startsWith("/perf/")) return response.writeHead(404).end();
+    const { method, headers } = request;
+    const url = server.url + request.url.slice("/perf".length);
+    const onward = http.request(url, { method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+    );
+    request.pipe(onward.on("error", () => response.destroy()));
+  });
+  await new Promise((resolve) => proxy.listen(0, "127.0.0.1", resolve));
+  t.after(() => proxy.close().closeAllConnections());
+  return `http://127.0.0.1:${proxy.address().port}/perf`;
 }
