@@ -4,7 +4,21 @@ import test from "node:test";
 import { requestEvent, requestRef, send } from "../e2e/support/payloads.js";
 import { startServer } from "../e2e/support/server.js";
 import { Workspace } from "../e2e/support/workspace.js";
-import { PHONE, behindProxy, flaws, follow, giveToken, launch, leadsOn, open, press, shows, signIn, texts, visit } from "./support/browser.js";
+import {
+  PHONE,
+  behindProxy,
+  flaws,
+  follow,
+  giveToken,
+  launch,
+  leadsOn,
+  open,
+  press,
+  shows,
+  signIn,
+  texts,
+  visit,
+} from "./support/browser.js";
 import { hostileName, hostileSubject, scriptedProject } from "./support/scripted.js";
 
 const browser = await launch();
@@ -14,7 +28,8 @@ test("a maintainer's actions", async (t) => {
   const server = await startServer(new Workspace(t), { runner: false });
   const story = await scriptedProject(server, "alloc", ["fifo/8", "fifo/64"]);
   const { repo, project } = story;
-  const tokenOf = (role, name) => server.addToken("--project", "alloc", "--role", role, "--name", name);
+  const tokenOf = (role, name) =>
+    server.addToken("--project", "alloc", "--role", role, "--name", name);
   const [admin, submitter] = [await tokenOf("admin", "alice"), await tokenOf("submit", "bob")];
   const root = await behindProxy(t, server);
   const newest = async () => (await project.runs()).at(-1);
@@ -24,7 +39,10 @@ test("a maintainer's actions", async (t) => {
   repo.git("checkout", "-qb", "topic");
   const head = story.commit("Check every pointer", { "fifo/8": 6 });
   repo.git("update-ref", requestRef("github", 7), head);
-  await send(project, requestEvent("github", { number: 7, head, fork: "eve/repo", title: hostileSubject }));
+  await send(
+    project,
+    requestEvent("github", { number: 7, head, fork: "eve/repo", title: hostileSubject }),
+  );
   const { id } = await newest();
   const page = await open(t, browser, `${root}/runs/${id}`, PHONE);
 
@@ -82,22 +100,28 @@ test("a maintainer's actions", async (t) => {
     assert.equal((await newest()).state, "cancelled");
   });
 
-  await t.test("any two revisions are compared, and a mistake leaves the form as it was", async () => {
-    await visit(page, `${root}/projects/alloc/compare?base=${repo.first}`);
-    await press(page, "Measure");
-    await shows(page, ".problem", "Name the patched revision");
-    await page.getByLabel("Benchmarks").fill("fifo/8");
-    await page.getByLabel("Threshold").fill("3.5");
-    await page.getByLabel("Patched").fill("tpoic");
-    await page.keyboard.press("Enter");
-    await shows(page, ".problem", "tpoic");
-    await page.getByLabel("Patched").fill("topic");
-    await leadsOn(page, () => page.keyboard.press("Enter"));
-    const run = await newest();
-    assert.equal(page.url(), `${root}/runs/${run.id}`);
-    assert.deepEqual([run.base.commit, run.head.commit, run.filters, run.threshold], [repo.first, head, ["fifo/8"], 3.5]);
-    await story.work();
-  });
+  await t.test(
+    "any two revisions are compared, and a mistake leaves the form as it was",
+    async () => {
+      await visit(page, `${root}/projects/alloc/compare?base=${repo.first}`);
+      await press(page, "Measure");
+      await shows(page, ".problem", "Name the patched revision");
+      await page.getByLabel("Benchmarks").fill("fifo/8");
+      await page.getByLabel("Threshold").fill("3.5");
+      await page.getByLabel("Patched").fill("tpoic");
+      await page.keyboard.press("Enter");
+      await shows(page, ".problem", "tpoic");
+      await page.getByLabel("Patched").fill("topic");
+      await leadsOn(page, () => page.keyboard.press("Enter"));
+      const run = await newest();
+      assert.equal(page.url(), `${root}/runs/${run.id}`);
+      assert.deepEqual(
+        [run.base.commit, run.head.commit, run.filters, run.threshold],
+        [repo.first, head, ["fifo/8"], 3.5],
+      );
+      await story.work();
+    },
+  );
 
   await t.test("uploaded patches reach the runner in the order of their names", async () => {
     const patch = (name, from, to) => ({
@@ -105,13 +129,20 @@ test("a maintainer's actions", async (t) => {
       buffer: Buffer.from(`--- a/a\n+++ b/a\n@@ -1 +1 @@\n-${from}\n+${to}\n`),
     });
     await visit(page, `${root}/projects/alloc/compare`);
-    await page.getByLabel("Patches").setInputFiles({ ...patch("notes.txt"), buffer: Buffer.from("Hello") });
+    await page
+      .getByLabel("Patches")
+      .setInputFiles({ ...patch("notes.txt"), buffer: Buffer.from("Hello") });
     await press(page, "Measure");
     await shows(page, ".problem", "notes.txt");
-    await page.getByLabel("Patches").setInputFiles([patch("10.diff", "é", 3), patch("2.diff", 1, "é")]);
+    await page
+      .getByLabel("Patches")
+      .setInputFiles([patch("10.diff", "é", 3), patch("2.diff", 1, "é")]);
     await leadsOn(page, () => press(page, "Measure"));
     const { patches } = await server.lease(project.token);
-    assert.deepEqual(patches.map(({ name }) => name), ["2.diff", "10.diff"]);
+    assert.deepEqual(
+      patches.map(({ name }) => name),
+      ["2.diff", "10.diff"],
+    );
     assert.match(Buffer.from(patches[0].diff, "base64").toString(), /^\+é$/m);
   });
 

@@ -3,7 +3,19 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { startServer } from "../e2e/support/server.js";
 import { Workspace } from "../e2e/support/workspace.js";
-import { PHONE, behindProxy, flaws, follow, giveToken, launch, open, press, shows, texts, visit } from "./support/browser.js";
+import {
+  PHONE,
+  behindProxy,
+  flaws,
+  follow,
+  giveToken,
+  launch,
+  open,
+  press,
+  shows,
+  texts,
+  visit,
+} from "./support/browser.js";
 import { hostileName, hostileSubject, scriptedProject } from "./support/scripted.js";
 
 const browser = await launch();
@@ -14,7 +26,8 @@ async function regressedProject(server) {
   const forge = ["--forge", "github", "--forge-repo", "owner/repo"];
   const story = await scriptedProject(server, "alloc", ["fifo/8", "sort", hostileName], ...forge);
   story.repo.git("tag", "v1.0");
-  for (let i = 1; i <= 12; i++) story.commit(`Step ${i}`, i === 4 ? { sort: 5 } : i === 8 ? { sort: -5 } : {});
+  for (let i = 1; i <= 12; i++)
+    story.commit(`Step ${i}`, i === 4 ? { sort: 5 } : i === 8 ? { sort: -5 } : {});
   await story.push();
   const losses = { "fifo/8": 9, [hostileName]: 4 };
   const commits = Array.from({ length: 8 }, (_, i) =>
@@ -39,7 +52,10 @@ test("the dashboard of a project that regressed", async (t) => {
     await shows(page, ".finding", "master has 1 open alert");
     await follow(page, alert.title);
     assert.deepEqual(await texts(page, ".cause"), [`${culprit.slice(0, 10)} ${hostileSubject}`]);
-    assert.equal(await page.getAttribute(".cause a", "href"), `https://github.com/owner/repo/commit/${culprit}`);
+    assert.equal(
+      await page.getAttribute(".cause a", "href"),
+      `https://github.com/owner/repo/commit/${culprit}`,
+    );
     assert.deepEqual(await texts(page, ".losses .name > a"), ["fifo/8", hostileName]);
     assert.equal(await page.locator(".steps tbody tr").count(), alert.bisection.runs);
     assert.equal((await texts(page, ".functions td.name"))[0], hostileName);
@@ -48,20 +64,26 @@ test("the dashboard of a project that regressed", async (t) => {
   });
 
   await t.test("the flame graph starts on what gained most, and zooms by keyboard", async () => {
-    const widthOf = async (name) => (await page.locator(".frame", { hasText: name }).boundingBox()).width;
+    const widthOf = async (name) =>
+      (await page.locator(".frame", { hasText: name }).boundingBox()).width;
     assert.match(await readout(), /<img src=x.*itself \+\d\.\d%/);
     const share = (await widthOf("setup")) / (await widthOf("main"));
     assert.ok(Math.abs(share - 5 / 109) < 0.002, `${share}`);
     await page.locator(".flames").press("ArrowUp");
     await page.keyboard.press("Enter");
-    assert.deepEqual([await widthOf("alloc"), await page.locator(".frame").count()], [await widthOf("main"), 6]);
+    assert.deepEqual(
+      [await widthOf("alloc"), await page.locator(".frame").count()],
+      [await widthOf("main"), 6],
+    );
     await page.getByLabel("Widths").selectOption("base");
     assert.equal(await page.locator(".frame", { hasText: "img" }).count(), 0);
   });
 
   await t.test("a result shows its distributions, its pairs and its layouts", async () => {
     const rows = (await texts(page, ".histogram .row")).join("\n");
-    const [, patched, master] = /Patched: median ([\d.]+) ms.*\nMaster: median ([\d.]+) ms/.exec(rows);
+    const [, patched, master] = /Patched: median ([\d.]+) ms.*\nMaster: median ([\d.]+) ms/.exec(
+      rows,
+    );
     assert.ok(Math.abs(patched / master - 1.09) < 0.015, rows);
     assert.match(rows, /16 layouts: 9\d\.\d% to 9\d\.\d%.*\nAs built: 6 pairs/);
     await page.getByRole("img", { name: "Compare of each pair" }).press("Home");
@@ -73,8 +95,14 @@ test("the dashboard of a project that regressed", async (t) => {
     assert.deepEqual(await texts(page, ".tile h3"), ["fifo/8", hostileName, "sort"]);
     await follow(page, "sort");
     const all = await texts(page, ".commits td.name");
-    assert.match(all.find((row) => row.startsWith("Step 4")), /alert \d/);
-    assert.ok(all.some((row) => row.includes("against v1.0")), all.join("\n"));
+    assert.match(
+      all.find((row) => row.startsWith("Step 4")),
+      /alert \d/,
+    );
+    assert.ok(
+      all.some((row) => row.includes("against v1.0")),
+      all.join("\n"),
+    );
     assert.match(await readout(), /raw [\d.]+ ms.*chained [\d.]+ ms/);
 
     const { x, y, width } = await page.locator(".u-over").boundingBox();
@@ -84,11 +112,18 @@ test("the dashboard of a project that regressed", async (t) => {
     await page.mouse.up();
     await page.getByRole("button", { name: "Zoom out" }).waitFor();
     const zoomed = await texts(page, ".commits td.name");
-    assert.ok(zoomed.length > 3 && zoomed.length < all.length - 3, `${zoomed.length} of ${all.length}`);
+    assert.ok(
+      zoomed.length > 3 && zoomed.length < all.length - 3,
+      `${zoomed.length} of ${all.length}`,
+    );
     await visit(page, page.url());
     assert.deepEqual(await texts(page, ".commits td.name"), zoomed);
 
-    const rows = (count) => page.waitForFunction((n) => document.querySelectorAll(".commits td.name").length === n, count);
+    const rows = (count) =>
+      page.waitForFunction(
+        (n) => document.querySelectorAll(".commits td.name").length === n,
+        count,
+      );
     await page.locator(".plot").press("-");
     await rows(all.length);
     await page.keyboard.press("+");
@@ -99,7 +134,9 @@ test("the dashboard of a project that regressed", async (t) => {
 
   await t.test("the badge's Markdown names an address that shows it", async () => {
     await visit(page, `${root}/projects/alloc/reporting`);
-    const [, image, link] = /^\[!\[Performance\]\((.*)\)\]\((.*)\)$/.exec(await page.textContent("pre"));
+    const [, image, link] = /^\[!\[Performance\]\((.*)\)\]\((.*)\)$/.exec(
+      await page.textContent("pre"),
+    );
     assert.equal(link, `${root}/projects/alloc`);
     assert.match(await (await fetch(image)).text(), /1 alert/);
   });
@@ -108,25 +145,51 @@ test("the dashboard of a project that regressed", async (t) => {
     story.commit("Waits");
     await story.project.post("runs", { head: "master" });
     await follow(page, "Runners");
-    assert.deepEqual(await texts(page, ".runners td:is(.noise), .runners strong"), ["scripted", "0.80%"]);
+    assert.deepEqual(await texts(page, ".runners td:is(.noise), .runners strong"), [
+      "scripted",
+      "0.80%",
+    ]);
     assert.deepEqual(await texts(page, ".queue .name > a"), ["Waits"]);
   });
 
-  await t.test("every view is accessible and fits, light on a desk and dark on a phone", async (t) => {
-    const views = ["alerts", "benchmarks", "compare", "reporting", `history?name=${encodeURIComponent(hostileName)}`];
-    const paths = ["", "runners", `alerts/${alert.id}`, "projects/alloc", ...views.map((view) => `projects/alloc/${view}`)];
-    const urls = [result, result.replace(/\/result.*/, ""), ...paths.map((path) => `${root}/${path}`)];
-    const pages = [page, await open(t, browser, result, PHONE)];
-    await Promise.all(
-      pages.map(async (each) => {
-        for (const url of urls) {
-          if (each.url() !== url) await visit(each, url);
-          assert.deepEqual(await flaws(each), [], `${url} at ${each.viewportSize().width}`);
-          assert.doesNotMatch(await each.textContent("main"), /NaN|null|undefined|Not found|could not be loaded/, url);
-        }
-      }),
-    );
-  });
+  await t.test(
+    "every view is accessible and fits, light on a desk and dark on a phone",
+    async (t) => {
+      const views = [
+        "alerts",
+        "benchmarks",
+        "compare",
+        "reporting",
+        `history?name=${encodeURIComponent(hostileName)}`,
+      ];
+      const paths = [
+        "",
+        "runners",
+        `alerts/${alert.id}`,
+        "projects/alloc",
+        ...views.map((view) => `projects/alloc/${view}`),
+      ];
+      const urls = [
+        result,
+        result.replace(/\/result.*/, ""),
+        ...paths.map((path) => `${root}/${path}`),
+      ];
+      const pages = [page, await open(t, browser, result, PHONE)];
+      await Promise.all(
+        pages.map(async (each) => {
+          for (const url of urls) {
+            if (each.url() !== url) await visit(each, url);
+            assert.deepEqual(await flaws(each), [], `${url} at ${each.viewportSize().width}`);
+            assert.doesNotMatch(
+              await each.textContent("main"),
+              /NaN|null|undefined|Not found|could not be loaded/,
+              url,
+            );
+          }
+        }),
+      );
+    },
+  );
 
   await t.test("an accepted alert leaves the branch healthy", async () => {
     const token = await server.addToken("--project", "alloc", "--role", "admin", "--name", "alice");

@@ -4,7 +4,16 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { madeResult, madeRun, startProject, startServer } from "../e2e/support/server.js";
 import { Workspace } from "../e2e/support/workspace.js";
-import { behindProxy, flaws, follow, launch, open, shows, texts, visit } from "./support/browser.js";
+import {
+  behindProxy,
+  flaws,
+  follow,
+  launch,
+  open,
+  shows,
+  texts,
+  visit,
+} from "./support/browser.js";
 
 const browser = await launch();
 test.after(() => browser.close());

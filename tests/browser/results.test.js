@@ -6,9 +6,18 @@ import test from "node:test";
 import { promisify } from "node:util";
 import { startServer } from "../e2e/support/server.js";
 import { Workspace, binary } from "../e2e/support/workspace.js";
-import { PHONE, flaws, follow, launch, leadsOn, open, press, texts, visit } from "./support/browser.js";
+import {
+  PHONE,
+  flaws,
+  follow,
+  launch,
+  leadsOn,
+  open,
+  press,
+  texts,
+  visit,
+} from "./support/browser.js";
 import { analysed, hostileName, hostileSubject } from "./support/scripted.js";
-
 
 const run = promisify(execFile);
 
@@ -157,13 +166,17 @@ test("the dashboard of a measured project", async (t) => {
     const command = (await page.textContent(".snippet pre")).replace("tare", '"$0"');
     const options = { cwd: ws.path("repo"), env: ws.env };
     const { stdout } = await run("sh", ["-c", `${command} --pairs 6 --json`, binary], options);
-    assert.deepEqual(JSON.parse(stdout).results.map(({ name }) => name), [hostileName]);
+    assert.deepEqual(
+      JSON.parse(stdout).results.map(({ name }) => name),
+      [hostileName],
+    );
   });
 
   await t.test("a run is copied and downloaded in the forms that the gate prints", async (t) => {
     const permissions = ["clipboard-read", "clipboard-write"];
     const page = await at(t, `/runs/${slow.id}`, { permissions });
-    const report = async (format) => (await server.get(`/api/v1/runs/${slow.id}/report?format=${format}`)).text;
+    const report = async (format) =>
+      (await server.get(`/api/v1/runs/${slow.id}/report?format=${format}`)).text;
     const copied = async (label) => {
       await press(page, label);
       await page.getByText(`${label} ✓`).waitFor();
@@ -203,8 +216,11 @@ test("the dashboard of a measured project", async (t) => {
     assert.match(await page.textContent(".headline"), /Could not measure: .*treshold/);
   });
 
-  await t.test("curves and failures are accessible and fit, on a desk and on a phone", async (t) => {
-    for (const look of [{}, PHONE])
-      assert.deepEqual(await flaws(await at(t, `/runs/${crashed.id}`, look)), []);
-  });
+  await t.test(
+    "curves and failures are accessible and fit, on a desk and on a phone",
+    async (t) => {
+      for (const look of [{}, PHONE])
+        assert.deepEqual(await flaws(await at(t, `/runs/${crashed.id}`, look)), []);
+    },
+  );
 });

@@ -50,7 +50,12 @@ export function runMethod(run) {
   const rows = facts([
     ["Each estimate", estimated.length > 0 && pairsText(estimated)],
     ["Layouts", estimated.length > 0 && layoutsText(estimated)],
-    ["Time", spent.map(([what, seconds]) => `${what} ${duration(seconds ?? 0)}`).join(", ")],
+    [
+      "Time",
+      spent
+        .flatMap(([what, seconds]) => (seconds ? `${what} ${duration(seconds)}` : []))
+        .join(", "),
+    ],
     ["Machine", machine && machineText(machine)],
     [
       "Runner",

@@ -80,8 +80,16 @@ export async function show(main, query, name) {
   const fields = el(
     "div",
     { class: "fields" },
-    field("Patched", head, "A commit, branch or tag. Leave it empty to measure patches alone."),
-    field("Master", base, `If empty: where the patched revision left ${branch}, or its parent.`),
+    field(
+      "Patched (head)",
+      head,
+      "A commit, branch or tag. Leave it empty to measure patches alone.",
+    ),
+    field(
+      "Master (base)",
+      base,
+      `If empty: where the patched revision left ${branch}, or its parent.`,
+    ),
     field("Patches", files, [
       "Diffs, mails, an mbox or an archive, applied in the order of their names. ",
       "Unless an admin sends them, they may have to wait for approval.",
@@ -93,8 +101,8 @@ export async function show(main, query, name) {
   const about = el(
     "p",
     {},
-    "Both sides are built and measured in pairs on one machine. ",
-    "If that has been done already, you get the run that did it.",
+    "Measure any two revisions, or patches on top of one. ",
+    "If that was done before, you get the same run.",
   );
   fill(
     main,

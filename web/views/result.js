@@ -118,6 +118,7 @@ function samples(result) {
 export async function show(main, query, id) {
   const [run, result] = await Promise.all([api.run(id), api.samples(id, query.get("name") ?? "")]);
   const { name, verdict, benchmark } = result;
+  const moved = (verdict === "regression" || verdict === "improvement") && figures.change(result);
   const [profile, history] = await Promise.all([
     why(run, result),
     api.project(run.project).then((project) => placement(run, result, project)),
@@ -135,6 +136,7 @@ export async function show(main, query, id) {
         { class: "finding" },
         badge(verdict),
         " ",
+        moved && `${moved}. `,
         result.tail ? "Some processes got worse." : meanings[verdict],
       ),
       byline(remarks(result)),

@@ -100,7 +100,7 @@ export class Scripted {
   /** Measures all that is queued, and all that the server queues in answer to it. */
   async work() {
     const { server, project } = this;
-    for (let settled = false; ; ) {
+    for (let settled = false; ;) {
       const asking = { runner: "scripted", sandbox: true };
       const { json: job } = await server.post("/api/v1/leases", asking, project.token);
       if (job) await this.finish({ ...job, token: project.token });
