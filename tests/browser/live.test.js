@@ -140,6 +140,12 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
     );
     const page = await open(t, browser, `${await behindProxy(t, server)}/projects/demo`);
     await follow(page, "Try something");
+    const script = await page.evaluate(
+      () =>
+        performance.getEntriesByType("resource").find(({ name }) => name.endsWith("/app.js"))
+          .transferSize,
+    );
+    assert.equal(script, 0, "the second view takes its modules from the cache");
     assert.deepEqual((await texts(page, ".result .name")).slice(0, 2), ["z", "b/0"]);
     assert.equal(await page.locator(".result").count(), 200);
     await page.getByText("Show more (101 left)").click();

@@ -53,11 +53,11 @@ export function eventsAt({ changes, anchors, better }, index) {
     ]),
     ...anchors
       .filter((anchor) => anchor.index === index)
-      .map((anchor) =>
+      .map(({ run, name, base, verdict, compare, low, high }) =>
         el(
           "a",
-          { href: urls.run(anchor.run) },
-          `${estimate(anchor) || anchor.verdict} against ${anchor.name ?? shortCommit(anchor.base)}`,
+          { href: urls.run(run) },
+          `${estimate({ compare, low, high }) || verdict} against ${name ?? shortCommit(base)}`,
         ),
       ),
   ];

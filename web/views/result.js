@@ -1,18 +1,18 @@
 // One result of a run: every figure that it has, and the pairs that they came from.
 import { flameGraph } from "../charts/flame_graph.js";
 import { sampleCharts } from "../charts/sample_charts.js";
-import { api } from "../lib/api.js";
+import { ApiError, api } from "../lib/api.js";
 import { commandFor } from "../lib/command.js";
 import { el, fill } from "../lib/dom.js";
 import * as figures from "../lib/figures.js";
 import { setTrail } from "../lib/page.js";
 import { duration } from "../lib/time.js";
 import { urls } from "../lib/urls.js";
-import { remarks, runTitle } from "../lib/wording.js";
+import { remarks, runTitle, sentence } from "../lib/wording.js";
 import { badge } from "../parts/badge.js";
 import { snippet } from "../parts/copy.js";
 import { byline, facts, section } from "../parts/facts.js";
-import { notice, verbatim } from "../parts/notice.js";
+import { notice, verbatim, withCode } from "../parts/notice.js";
 import { placement } from "../parts/placement.js";
 import { functionsTable, profileLegend } from "../parts/profile.js";
 import { provenance } from "../parts/run_list.js";
@@ -105,18 +105,30 @@ async function why(run, { benchmark }) {
   return node;
 }
 
-/** @param {Result} result */
-function samples(result) {
+/** @param {Result} result @param {string} gone why it has none */
+function samples(result, gone) {
   if (!isEstimated(result)) return null;
-  return section(
-    "Samples",
-    sampleCharts(result) ?? notice("The raw samples of this run are not kept."),
-  );
+  return section("Samples", sampleCharts(result) ?? notice(withCode(sentence(gone))));
+}
+
+/** Retention may have taken the samples, but never the figures. @param {string} id @param {string} name */
+async function load(id, name) {
+  let gone = "It has no raw samples.";
+  const [run, sampled] = await Promise.all([
+    api.run(id),
+    api.samples(id, name).catch((error) => {
+      if (error.status !== 410) throw error;
+      gone = error.message;
+    }),
+  ]);
+  const result = sampled ?? run.results.find((each) => each.name === name);
+  if (!result) throw new ApiError(404, `Run ${id} has no result ${name}.`);
+  return { run, result, gone };
 }
 
 /** @type {import("../app.js").View} */
 export async function show(main, query, id) {
-  const [run, result] = await Promise.all([api.run(id), api.samples(id, query.get("name") ?? "")]);
+  const { run, result, gone } = await load(id, query.get("name") ?? "");
   const { name, verdict, benchmark } = result;
   const moved = (verdict === "regression" || verdict === "improvement") && figures.change(result);
   const [profile, history] = await Promise.all([
@@ -144,7 +156,7 @@ export async function show(main, query, id) {
     ),
     details(result),
     profile,
-    samples(result),
+    samples(result, gone),
     history,
     run.command &&
       benchmark &&
