@@ -2,10 +2,11 @@
 // is real; the test takes the runner's part, so that it decides when a run moves on.
 import assert from "node:assert/strict";
 import test from "node:test";
+import { startScene } from "../e2e/support/forges/scene.js";
 import { madeResult, madeRun, startProject, startServer } from "../e2e/support/server.js";
 import { Workspace } from "../e2e/support/workspace.js";
 import {
-  behindProxy,
+  PHONE, giveToken, leadsOn, press, behindProxy,
   flaws,
   follow,
   launch,
@@ -88,6 +89,24 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
       assert.deepEqual(await texts(page, "h1"), ["Not found"], path);
     }
     assert.deepEqual(await flaws(page), []);
+  });
+
+  also("a refused token shows on the first page until a new try gets through", async (t) => {
+    const server = await startServer(new Workspace(t), { runner: false });
+    const scene = await startScene(t, server, "github");
+    const { token } = scene.forge;
+    scene.forge.token = "another";
+    await scene.open();
+    await scene.channel("forge", "unauthorized");
+    const page = await open(t, browser, server.url, PHONE);
+    await shows(page, ".trouble", /Statuses and comments are not getting through.*--forge-token-file/);
+    await leadsOn(page, () => page.getByRole("link", { name: "waiting" }).click());
+    assert.deepEqual(await flaws(page), []);
+    await press(page, "Try now");
+    await page.getByLabel("Token").waitFor();
+    scene.forge.token = token;
+    await giveToken(page, scene.admin);
+    await shows(page, "article.is-ok", "last delivered");
   });
 
   also("a run's page explains each unusual result", async (t) => {
