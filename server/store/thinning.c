@@ -28,6 +28,16 @@ int thinning_samples(struct store *store, int64_t project_id, int64_t before_ms)
     return runs;
 }
 
+/* Not an UPDATE, which would leave the shrunken row alone on its page. */
+static void replace_log(struct store *store, int64_t id, const char *log)
+{
+    struct buf json = {0};
+    if (sql_text(store, "DELETE FROM reports WHERE run_id = ? RETURNING json", VALUES(ID(id)), &json))
+        sql_run(store, "INSERT INTO reports (run_id, json, log) VALUES (?, ?, ?)",
+                VALUES(ID(id), TEXT(buf_text(&json)), TEXT(log)));
+    buf_release(&json);
+}
+
 int thinning_logs(struct store *store, int64_t project_id, int64_t before_ms, const char *notice)
 {
     int runs = 0;
@@ -39,7 +49,7 @@ int thinning_logs(struct store *store, int64_t project_id, int64_t before_ms, co
                                  VALUES(ID(project_id), INTEGER(before_ms)));
         if (!id)
             break;
-        sql_run(store, "UPDATE reports SET log = ? WHERE run_id = ?", VALUES(TEXT(notice), ID(id)));
+        replace_log(store, id, notice);
         sql_run(store, "UPDATE runs SET log_removed_ms = ? WHERE id = ?",
                 VALUES(INTEGER(clock_unix_ms()), ID(id)));
     }

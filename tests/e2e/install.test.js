@@ -1,4 +1,4 @@
-// The man page and the completions, in the real groff, bash and zsh.
+// What `make install` leaves: the program, and the man page and completions in real groff, bash and zsh.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
@@ -12,12 +12,34 @@ const listed = (text, pattern) => [...text.matchAll(pattern)].map((match) => mat
 const commands = listed(output(binary, ["--help"]), /^ {2}([a-z]+) /gm).filter((c) => c !== "help");
 const optionsOf = (command) => listed(output(binary, [command, "--help"]), /^ {2}(--\S+)/gm);
 
+const make = (ws, ...args) => output("make", ["-s", "-o", "build/tare", ...args], { cwd: root, env: ws.env });
+
 function install(t) {
   const ws = new Workspace(t);
-  output("make", ["-s", "-o", "build/tare", "install", `PREFIX=${ws.dir}`], { cwd: root, env: ws.env });
+  make(ws, "install", `PREFIX=${ws.dir}`);
   ws.env.PATH = `${ws.path("bin")}:${ws.env.PATH}`;
   return ws;
 }
+
+test("a staged install works outside the checkout, and uninstall takes all of it away", (t) => {
+  const ws = new Workspace(t);
+  const place = [`DESTDIR=${ws.path("a stage")}`, "PREFIX=/opt/tare"];
+  make(ws, "install", ...place);
+  const prefix = ws.path("a stage/opt/tare");
+  for (const unit of ["tare", "tare-runner"]) {
+    const text = fs.readFileSync(path.join(prefix, `lib/systemd/system/${unit}.service`), "utf8");
+    assert.match(text, /^ExecStart=\/opt\/tare\/bin\/tare .*\n(.*\n)*NoNewPrivileges=yes$/m);
+  }
+
+  const config = "benchmarks: [{name: count, run: cat count, format: lines, exact: true}]";
+  const repo = ws.repo({ "tare.yml": config, count: "100 ms\n" });
+  repo.write({ count: "125 ms\n" });
+  const { status, stdout } = spawnSync(path.join(prefix, "bin/tare"), ["compare", "--json"], { cwd: repo.dir, env: ws.env });
+  assert.deepEqual([status, JSON.parse(stdout).results[0].compare], [1, 80]);
+
+  make(ws, "uninstall", ...place);
+  assert.equal(output("find", [ws.path("a stage"), "!", "-type", "d"]), "");
+});
 
 test("the man page has every command with every option, and groff finds no fault", (t) => {
   const page = install(t).path("share/man/man1/tare.1");

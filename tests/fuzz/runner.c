@@ -7,6 +7,8 @@
 #include "runner/layouts/elf.h"
 #include "runner/layouts/script.h"
 #include "runner/patches/patch.h"
+#include "runner/profile/difference.h"
+#include "runner/profile/profiler.h"
 #include "tests/fuzz/target.h"
 #include "verdict/changes.h"
 
@@ -137,5 +139,39 @@ bool fuzz_linker_map(UNUSED const char *variant, const char *bytes, size_t size)
     buf_release(&script);
     strlist_release(&sections);
     free(map);
+    return took;
+}
+
+static void check_profile(const struct profile *profile)
+{
+    PROMISE(profile->function_count <= PROFILE_MOST_FUNCTIONS);
+    PROMISE(profile->stack_count <= PROFILE_MOST_STACKS);
+    for (size_t i = 0; i < profile->function_count; i++)
+        PROMISE(isfinite(profile_gain(&profile->functions[i])) &&
+                !strchr(profile->functions[i].name, ';'));
+}
+
+/* The head's recording is the input, and the base's its first three quarters. */
+bool fuzz_profiler(const char *variant, const char *bytes, size_t size)
+{
+    const struct profiler *profiler =
+        strcmp(variant, perf_profiler.name) == 0 ? &perf_profiler : &callgrind_profiler;
+    struct difference difference = {0};
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct stacks stacks = {0};
+        char *text = str_slice(bytes, side == SIDE_HEAD ? size : size / 4 * 3);
+        profiler->read(&stacks, text);
+        if (stacks.total > 0)
+            difference_add(&difference, side, &stacks);
+        ledger_release(&stacks.ledger);
+        free(text);
+    }
+    bool took = difference.recordings[SIDE_BASE] && difference.recordings[SIDE_HEAD];
+    struct profile profile = {0};
+    if (took)
+        difference_fill(&difference, (struct known_cost){1.1, 1.1, !profiler->samples}, &profile);
+    check_profile(&profile);
+    profile_release(&profile);
+    difference_release(&difference);
     return took;
 }

@@ -11,6 +11,7 @@
 #include "server/forges/skim.h"
 #include "server/forges/webhook.h"
 #include "server/settings/settings.h"
+#include "server/slurm/commands.h"
 #include "tests/fuzz/target.h"
 
 /* "METHOD PATH" */
@@ -168,5 +169,20 @@ bool fuzz_setting(UNUSED const char *variant, const char *bytes, size_t size)
         PROMISE(!stored || !strpbrk(stored, "\r\n"));
     }
     free(value);
+    return took;
+}
+
+bool fuzz_squeue(UNUSED const char *variant, const char *bytes, size_t size)
+{
+    char *text = str_slice(bytes, size);
+    struct slurm_listing listing = {0};
+    slurm_listing_read(&listing, text);
+    for (size_t i = 0; i < listing.count; i++) {
+        const struct slurm_entry *entry = &listing.entries[i];
+        PROMISE(entry->number > 0 && entry->state && slurm_listing_find(&listing, entry->name));
+    }
+    bool took = listing.count > 0;
+    slurm_listing_release(&listing);
+    free(text);
     return took;
 }

@@ -36,6 +36,9 @@ const struct target targets[] = {
     {"url", fuzz_url, NULL},
     {"reply", fuzz_reply, NULL},
     {"setting", fuzz_setting, NULL},
+    {"perf", fuzz_profiler, "perf"},
+    {"callgrind", fuzz_profiler, "callgrind"},
+    {"squeue", fuzz_squeue, NULL},
     {0},
 };
 
