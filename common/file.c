@@ -170,8 +170,9 @@ static void remove_at(struct removal *removal, int parent, const char *name, int
     if (unlinkat(parent, name, 0) == 0 || fstatat(parent, name, &info, AT_SYMLINK_NOFOLLOW) ||
         !S_ISDIR(info.st_mode))
         return;
-    if ((info.st_mode & 0700) != 0700)
-        fchmodat(parent, name, 0700, 0);
+    /* It fails on another user's folder, which may still let us in by its group. */
+    if ((info.st_mode & 0700) != 0700 && fchmodat(parent, name, 0700, 0) && errno != EPERM)
+        return;
     if (depth == REMOVE_DEPTH) {
         char lifted[64];
         snprintf(lifted, sizeof lifted, "deep-%llu", (unsigned long long)info.st_ino);

@@ -1,5 +1,5 @@
 # `make install` and `make uninstall`, under PREFIX and DESTDIR: the program, its man page, shell
-# completion, the manual and the systemd units.
+# completion, the hook for a bare repository, the manual and the systemd units.
 
 BINDIR ?= $(PREFIX)/bin
 SHAREDIR ?= $(PREFIX)/share
@@ -19,6 +19,7 @@ install: $(PROGRAM) build/tare.1
 	install -D -m 644 build/tare.1 '$(DESTDIR)$(SHAREDIR)/man/man1/tare.1'
 	install -D -m 644 share/tare.bash '$(DESTDIR)$(SHAREDIR)/bash-completion/completions/tare'
 	install -D -m 644 share/tare.zsh '$(DESTDIR)$(ZSHDIR)/_tare'
+	install -D -m 755 share/post-receive '$(DESTDIR)$(SHAREDIR)/tare/post-receive'
 	install -D -m 644 -t '$(DESTDIR)$(SHAREDIR)/doc/tare' LICENSE docs/*.*
 	install -m 644 web/vendor/uplot/LICENSE '$(DESTDIR)$(SHAREDIR)/doc/tare/LICENSE.uplot'
 	set -e; for unit in $(UNITS); do \
@@ -30,4 +31,4 @@ uninstall:
 	rm -f '$(DESTDIR)$(BINDIR)/tare' '$(DESTDIR)$(SHAREDIR)/man/man1/tare.1' \
 	    '$(DESTDIR)$(SHAREDIR)/bash-completion/completions/tare' '$(DESTDIR)$(ZSHDIR)/_tare' \
 	    $(UNITS:%='$(DESTDIR)$(UNITDIR)/%')
-	rm -rf '$(DESTDIR)$(SHAREDIR)/doc/tare'
+	rm -rf '$(DESTDIR)$(SHAREDIR)/doc/tare' '$(DESTDIR)$(SHAREDIR)/tare'
