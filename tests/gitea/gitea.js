@@ -49,6 +49,15 @@ class User {
     this.authorization = `token ${this.token}`;
   }
 
+  /** Signs in as a browser would, and gives a page's HTML. */
+  async page(route) {
+    const body = new URLSearchParams({ user_name: this.name, password: "password" });
+    const login = { method: "POST", body, redirect: "manual" };
+    const cookies = (await fetch(`${this.url}/user/login`, login)).headers.get("set-cookie");
+    const headers = { Cookie: cookies.match(/i_like_gitea=\w+/g).at(-1) };
+    return (await fetch(this.url + route, { headers })).text();
+  }
+
   /** The address by which this user pushes to "owner/name". */
   remote(repo) {
     return `${this.url.replace("//", `//${this.name}:${this.token}@`)}/${repo}.git`;
@@ -64,7 +73,7 @@ export async function startGitea(t, names) {
   let output = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
   t.after(async () => {
-    child.kill("SIGTERM");
+    if (!child.kill("SIGTERM")) t.diagnostic(`Gitea ended early:\n${output}`);
     await exited;
     fs.rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   });

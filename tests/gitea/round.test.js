@@ -83,8 +83,8 @@ test("the whole round", async (t) => {
     const first = await comment(1, /### Regression/);
     assert.match((await merge(1)).text, /required status checks/);
 
-    const markup = { Mode: "comment", Context: "/owner/alloc", Text: first.body };
-    const html = await owner.call("POST", "/markup", markup);
+    const page = await owner.page("/owner/alloc/pulls/1");
+    const [html] = /<h3[^>]*>Regression.*?Charts and log/s.exec(page);
     assert.ok(html.replaceAll("\u200b", "").includes(`>${NAME}</td>`), html);
     assert.match(html, /<details><summary>1 unchanged.*<table>.*<\/details>/s);
     const links = [...html.matchAll(/href="([^"]*)"/g)].map((match) => match[1]);
