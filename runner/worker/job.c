@@ -79,54 +79,40 @@ int job_from_json(struct job *job, const json_t *object, struct error *err)
             "the runner cannot read what the server sent; use the same release of Tare "
             "for both");
     read_policy(&request->sandbox, object);
-    request->profile = true;
+    request->profile = json_is_true(json_object_get(object, "profile"));
     return read_files(&request->patches, json_object_get(object, "files"), err);
 }
 
-static int fetch_commits(struct mirror *mirror, const struct compare_request *request,
-                         struct error *err)
-{
-    char commit[GIT_HASH_SIZE];
-    mirror->origin.credential = request->credential;
-    if (!git_resolve(&mirror->git, request->base, commit, err) &&
-        !git_resolve(&mirror->git, request->head, commit, err))
-        return 0;
-    if (!mirror_fetch(mirror, err) && !mirror_resolve(mirror, request->base, commit, err) &&
-        !mirror_resolve(mirror, request->head, commit, err))
-        return 0;
-    if (err->kind == ERROR_INPUT)
-        err->kind = ERROR_SYSTEM; /* the server has seen these commits */
-    return -1;
-}
-
-/* The full path of mirrors/ in the folder for builds, or NULL with `err`. */
-static char *find_mirrors(struct error *err)
+/* Opens the job's mirror in the folder for builds. The caller closes the zeroed `mirror` either
+ * way.
+ */
+static int open_mirror(const struct job *job, struct mirror *mirror, struct error *err)
 {
     char *root = cache_find_root(NULL, err),
          *mirrors = root ? str_format("%s/mirrors", root) : NULL;
+    int status = !mirrors || dir_make(mirrors, err) || mirror_open(mirror, mirrors, job->repo, err);
+    mirror->origin.credential = job->request.credential;
     free(root);
-    if (!mirrors || dir_make(mirrors, err) == 0)
-        return mirrors;
     free(mirrors);
-    return NULL;
+    return status ? -1 : 0;
 }
 
 /* Returns the folder of a mirror that has the job's commits, or NULL with `err`. */
 static char *prepare_mirror(const struct job *job, struct error *err)
 {
-    char *mirrors = find_mirrors(err), *dir = NULL;
-    if (!mirrors)
-        return NULL;
-    struct mirror mirror;
-    if (!mirror_open(&mirror, mirrors, job->repo, err) &&
-        !fetch_commits(&mirror, &job->request, err))
-        dir = str_copy(mirror.dir);
+    struct mirror mirror = {0};
+    char *dir = NULL;
+    if (open_mirror(job, &mirror, err) == 0) {
+        if (mirror_obtain(&mirror, job->request.base, job->request.head, err) == 0)
+            dir = str_copy(mirror.dir);
+        else if (err->kind == ERROR_INPUT)
+            err->kind = ERROR_SYSTEM; /* the server has seen these commits */
+    }
     mirror_close(&mirror);
-    free(mirrors);
     return dir;
 }
 
-void job_run(const struct job *job, struct run *run, struct runlog *log)
+static void try_job(const struct job *job, struct run *run, struct runlog *log)
 {
     struct compare_request request = job->request;
     struct error err;
@@ -142,6 +128,29 @@ void job_run(const struct job *job, struct run *run, struct runlog *log)
         run_fail(run, &err);
     }
     free(dir);
+}
+
+/* For damage that only a checkout finds. */
+static bool mend_mirror(const struct job *job, const struct run *run)
+{
+    if (run->state != RUN_FAILED || !run->error || !git_shows_damage(run->error))
+        return false;
+    struct mirror mirror = {0};
+    struct error ignored;
+    bool mended = open_mirror(job, &mirror, &ignored) == 0 && mirror_mend(&mirror, run->error);
+    mirror_close(&mirror);
+    return mended;
+}
+
+void job_run(const struct job *job, struct run *run, struct runlog *log)
+{
+    try_job(job, run, log);
+    if (!mend_mirror(job, run))
+        return;
+    runlog_note(log, "the runner's copy of the repository was damaged; starting again");
+    run_release(run);
+    *run = (struct run){0};
+    try_job(job, run, log);
 }
 
 void job_release(struct job *job)

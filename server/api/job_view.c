@@ -1,5 +1,6 @@
 #include "server/api/job_view.h"
 
+#include "common/text.h"
 #include "server/api/inputs.h"
 #include "server/forges/address.h"
 #include "server/settings/settings.h"
@@ -7,6 +8,15 @@
 
 /* A renewal's answer is also how a runner learns that its run is cancelled. */
 enum { RENEWALS_A_LEASE = 4, LONGEST_RENEW_MS = 1000 };
+
+/* Nobody asks why history's runs differ, except of the commit that a bisect has found. */
+static bool wants_profile(const struct run_record *record)
+{
+    if (text_equal(record->origin, origin_names[ORIGIN_BISECT]))
+        return record->against_parent;
+    return !text_equal(record->origin, origin_names[ORIGIN_BACKFILL]) &&
+           !text_equal(record->origin, origin_names[ORIGIN_ANCHOR]);
+}
 
 json_t *job_view(struct call *call, int64_t id, const char *lease)
 {
@@ -24,6 +34,7 @@ json_t *job_view(struct call *call, int64_t id, const char *lease)
                   "threshold", json_figure(record.threshold), "filters",
                   json_texts(&record.filters), "patches", "both", "config");
     json_object_set_new(job, "files", json_array());
+    json_object_set_new(job, "profile", json_boolean(wants_profile(&record)));
     json_object_set_new(job, "untrusted", json_boolean(record.untrusted));
     json_object_set_new(
         job, "sandbox",

@@ -1,35 +1,42 @@
-// The whole path with real runners. The benchmarks print a figure from the tree, so no verdict
-// depends on the machine's timing.
+// The whole path with real runners.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import http from "node:http";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
+import { startGitHost } from "./support/git-host.js";
 import { startProject, startServer } from "./support/server.js";
-import { isAlive, until, Workspace } from "./support/workspace.js";
+import { benchmark, childrenOf, config, files, gone } from "./support/stalled.js";
+import { nextBuild, stalledFiles } from "./support/stalled.js";
+import { until, Workspace } from "./support/workspace.js";
 
-const benchmark = (name, run) =>
-  `  - {name: ${name}, run: '${run}', format: lines, exact: true, min_pairs: 2, timeout: 20s}\n`;
-const config = (build = "true", more = "") =>
-  `build: '${build}'\nlayouts: off\nbenchmarks:\n${benchmark("speed", "cat speed")}${more}`;
-const files = (...args) => ({ "tare.yml": config(...args), speed: "100 tps\n" });
-const childrenOf = (pid) =>
-  fs.readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
 const cpusOf = (pid) => /Cpus_allowed:.*/.exec(fs.readFileSync(`/proc/${pid}/status`, "utf8"))[0];
+const logged = ({ output }, text) => until(text, () => output.stderr.includes(text));
+const parcels = (dir) => fs.readdirSync(dir).map((name) => fs.readFileSync(`${dir}/${name}`, "utf8"));
 
-/** A project whose build writes its process id and then waits for the file `go`. */
+/** A project with one run, which stalls in its build. */
 async function stalledProject(ws, options) {
-  const wait = `until [ -e ${ws.path("go")} ]; do sleep 0.05; done`;
-  const build = `echo building now; echo $$ > ${ws.path("pid")}; ${wait}`;
-  const made = await startProject(ws, files(build), options);
+  const made = await startProject(ws, stalledFiles(ws), options);
   await made.project.set("--sandbox", "no");
   await made.project.post("runs", { head: made.repo.commit({ speed: "90 tps\n" }) });
-  const nextBuild = async () => {
-    const read = () => fs.existsSync(ws.path("pid")) && fs.readFileSync(ws.path("pid"), "utf8");
-    const pid = Number(await until("a build", read));
-    fs.rmSync(ws.path("pid"));
-    return pid;
-  };
-  return { ...made, nextBuild };
+  return made;
+}
+
+/** Passes calls on to the server, but hangs up in place of each first answer of 200 on a path. */
+async function startLossyProxy(t, server) {
+  const lost = new Set();
+  const proxy = http.createServer((request, response) => {
+    const { url, method, headers } = request;
+    const passed = http.request(server.url + url, { method, headers }, (answer) => {
+      const loses = answer.statusCode === 200 && !lost.has(url) && lost.add(url);
+      if (loses) request.socket.destroy();
+      else answer.pipe(response.writeHead(answer.statusCode));
+    });
+    request.pipe(passed).on("error", () => response.destroy());
+  });
+  await new Promise((resolve) => proxy.listen(0, "127.0.0.1", resolve));
+  t.after(() => proxy.close());
+  return { url: `http://127.0.0.1:${proxy.address().port}`, lost };
 }
 
 test("a push is measured by the embedded runner, and bad commits never pass", async (t) => {
@@ -66,48 +73,114 @@ test("a push is measured by the embedded runner, and bad commits never pass", as
 
 test("a killed runner is replaced, and a killed server leaves nothing and resumes", async (t) => {
   const ws = new Workspace(t);
-  const { server, project, nextBuild } = await stalledProject(ws, {});
-  const gone = (pid) => until(`the end of ${pid}`, () => !isAlive(pid));
-  const runner = () => Number(childrenOf(server.process.child.pid)[0]);
-  const first = await nextBuild();
+  const { server, project } = await stalledProject(ws, { flags: ["--label", "here"] });
+  const runner = () =>
+    childrenOf(server.process.child.pid).find((pid) =>
+      fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("embedded"),
+    );
+  const first = await nextBuild(ws);
   await until("the live log", async () =>
     (await server.get("/api/v1/runs/1/log")).text.includes("building now"),
   );
-  assert.match((await server.run(1, Boolean)).progress.activity, /build/i);
+  const [{ state, labels, embedded, run }] = (await server.get("/api/v1/runners")).json.runners;
+  assert.deepEqual([state, labels, embedded], ["busy", ["here"], true]);
+  assert.match(run.progress.activity, /build/i);
   process.kill(runner(), "SIGKILL");
   await gone(first);
 
-  const second = await nextBuild();
+  const second = await nextBuild(ws);
   const orphan = runner();
   await server.stop("SIGKILL");
   await Promise.all([gone(second), gone(orphan)]);
+  await server.start();
+  await nextBuild(ws);
+  assert.equal(cpusOf(runner()), cpusOf(process.pid));
+
+  // The result is finished while the server hangs, and then both are killed.
+  const finisher = runner();
+  server.process.child.kill("SIGSTOP");
   ws.file("go", "");
+  await until("the result on disk", () => /"result".*\n$/.test(parcels(ws.path("data/spool"))[0]));
+  process.kill(finisher, "SIGKILL");
+  await server.stop("SIGKILL");
   await server.start();
   assert.equal((await server.run(1)).verdict, "regression");
+  assert.doesNotMatch(server.process.output.stderr, /measuring/);
   assert.equal((await project.runs()).length, 1);
-  assert.equal(cpusOf(runner()), cpusOf(process.pid));
+  await until("an empty spool", () => !fs.readdirSync(ws.path("data/spool")).length);
 });
 
-test("a remote runner hands its run back when stopped, and outlasts the server", async (t) => {
+test("a remote runner hands its run back when stopped, and its result outlasts both", async (t) => {
   const ws = new Workspace(t);
-  const { server, project, nextBuild } = await stalledProject(ws, { runner: false });
+  const { server, project } = await stalledProject(ws, { runner: false });
   const start = (env) => ws.start(["runner", "--once"], { env: { ...project.env, ...env } });
   assert.equal((await start({ TARE_TOKEN: "wrong" }).done).code, 2);
   const stopped = start();
-  await nextBuild();
+  await nextBuild(ws);
   stopped.child.kill("SIGTERM");
   await stopped.done;
   assert.equal((await server.run(1, Boolean)).state, "queued");
 
-  const { output, done } = start();
-  await nextBuild();
+  const killed = start();
+  await nextBuild(ws);
   await server.stop("SIGKILL");
   ws.file("go", "");
-  await until("the result to be held", () => output.stderr.includes("holding run 1"));
+  await logged(killed, "holding run 1");
+  killed.child.kill("SIGKILL");
   await server.start();
-  assert.equal((await done).code, 0);
-  assert.equal((await server.run(1)).verdict, "regression");
-  assert.match((await start().done).stderr, /no run is waiting/);
+  assert.equal((await start({ TARE_TOKEN: "wrong" }).done).code, 2);
+  const { code, stderr } = await start().done;
+  assert.match(stderr, /handing in what was left of run 1\n.*no run is waiting/);
+  assert.deepEqual([code, (await server.run(1)).verdict], [0, "regression"]);
+});
+
+test("lost answers lose no run, and without a sandbox only trusted runs are taken", async (t) => {
+  const ws = new Workspace(t);
+  const { repo, server, project } = await startProject(ws, files());
+  const head = repo.commit({ speed: "90 tps\n" });
+  await project.post("runs", { head, config: { name: "upload.yml", text: config() } });
+  await project.post("runs", { head });
+  const proxy = await startLossyProxy(t, server);
+  ws.file("broken/bwrap", "#!/bin/sh\necho no namespaces here >&2\nexit 1\n");
+  const env = { ...project.env, TARE_SERVER: proxy.url, PATH: `${ws.path("broken")}:${ws.env.PATH}` };
+  const { code, stderr } = await ws.tare(["runner", "--once"], { env });
+  assert.match(stderr, /there is no sandbox here.*no namespaces here/);
+  assert.ok(proxy.lost.has("/api/v1/leases") && proxy.lost.has("/api/v1/runs/2/result"));
+  assert.deepEqual([code, (await project.runs()).map((run) => run.verdict)], [0, [null, "regression"]]);
+  assert.equal((await server.get("/api/v1/runners")).json.runners[0].runs, 1);
+  assert.equal((await server.get("/api/v1/queue")).json.queue[0].waits_for, "sandbox");
+});
+
+test("a private repository's password is kept nowhere, and a fetch can be stopped", async (t) => {
+  const ws = new Workspace(t);
+  const host = await startGitHost(t, ws, "bot:hunter2");
+  const repo = ws.repo(files("env; git config -l; echo built"));
+  const server = await startServer(ws, { runner: false });
+  const dir = `${host.url.replace("//", "//bot:hunter2@")}/repo`;
+  const project = await server.addProject("demo", { dir }, "--sandbox", "no");
+  const head = repo.commit({ speed: "90 tps\n" });
+  for (let i = 0; i < 2; i++) await project.post("runs", { head, again: true });
+  const start = () => ws.start(["runner", "--spool", ws.path("spool")], { env: project.env });
+
+  // The host hangs, and a fetch has ended when its connection closes.
+  const fetches = [];
+  host.intercept = (url, response) => fetches.push(response);
+  const first = start();
+  await until("a fetch", () => fetches[0]);
+  await server.post("/api/v1/runs/1/cancel", {}, project.token);
+  await until("the cancelled fetch to end", () => fetches[0].closed);
+  await until("the next fetch", () => fetches[1]);
+  assert.match(parcels(ws.path("spool")).join(), /^{"id":\s?2,\s?"lease":\s?"\w+"}\n$/);
+  first.child.kill("SIGKILL");
+  await until("the killed runner's fetch to end", () => fetches[1].closed);
+
+  host.intercept = null;
+  const second = start();
+  const run = await server.run(2);
+  const { text } = await server.get("/api/v1/runs/2/log");
+  assert.deepEqual([run.verdict, /built/.test(text)], ["regression", true]);
+  const all = [text, JSON.stringify(run), first.output.stderr, second.output.stderr].join();
+  assert.doesNotMatch(all, new RegExp(`hunter2|${Buffer.from("bot:hunter2").toString("base64url")}`));
 });
 
 test("a mailed series is measured whole or patch by patch, by the project's own set-up", async (t) => {
