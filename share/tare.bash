@@ -9,12 +9,13 @@ _tare_words() {
         return
     fi
     help=$("$tare" help "$command" 2>/dev/null)
-    # After an option that takes a value, the shell's own file names are the best offer.
-    if [[ $previous == --* && $help == *$'\n'"  $previous "[^\ ]* ]]; then
-        return
+    # After an option that takes a value: its choices, or else the shell's own file names.
+    if [[ $previous == --* && $word != -* && $help == *$'\n'"  $previous "[^\ ]* ]]; then
+        awk -v option="$previous" '$1 == option && $2 ~ /^[][a-z|]*\|[][a-z|]*$/ {
+            gsub(/[][]/, "", $2); gsub(/\|/, "\n", $2); print $2 }' <<<"$help"
     elif [[ $word == -* ]]; then
         awk '/^  --/ { print $1 }' <<<"$help"
-    elif [[ ${help%%$'\n'*} =~ BASE|HEAD|GOOD ]]; then
+    elif [[ ${help%%$'\n'*} =~ BASE|HEAD|GOOD|REV|FROM ]]; then
         git for-each-ref --format='%(refname:short)' 2>/dev/null
     elif ((COMP_CWORD == 2)); then
         awk -v command="$command" '{ sub(/^Usage:/, "") }
