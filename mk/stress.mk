@@ -6,7 +6,7 @@ STRESS ?= kills faults crowd webhooks memory limits threads
 .PHONY: stress
 stress:
 	@scripts/deps build test stress node
-	@$(MAKE) -j$(JOBS) build/tare build/tsan/tare
+	@$(MAKE) -j$(JOBS) build/tare build/tsan/tare build/bench-server/generate
 	node bench/stress/main.js $(STRESS)
 	@$(if $(filter file,$(origin STRESS)),$(MAKE) fuzz)
 
