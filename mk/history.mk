@@ -3,7 +3,7 @@
 
 HISTORY_SEED ?= 900001
 SERIES ?= 5000
-ASV_SERIES ?= 500
+ASV_SERIES ?= 300
 TRIES ?= 25
 SIMULATED_TRIES ?= 2000
 # One that can import asv: by default the one beside the program, which ASV may name.

@@ -5,14 +5,13 @@
 #include <math.h>
 
 #include "verdict/allocate.h"
-#include "verdict/estimate.h"
+#include "verdict/levels.h"
 #include "verdict/segments.h"
 
-#define TRIMMED_SHARE 0.2
-/* The noise is taken to be Student's t with this freedom, so that an outlier counts for little. */
-#define NOISE_FREEDOM 6
 /* How far a change may be from its cut. */
 #define REACH 64
+/* Better places give better levels, and those better places. */
+#define PLACING_PASSES 2
 /* The chance that a change lies before `earliest`, and the same after `latest`. */
 #define PLACE_RISK 0.025
 
@@ -21,20 +20,6 @@ struct series {
     size_t *places; /* of each among all values */
     size_t count;
 };
-
-struct level {
-    double value, spread;
-};
-
-static struct level level_of(const double *sorted, size_t count)
-{
-    size_t trimmed = (size_t)ceil(TRIMMED_SHARE * (double)count - 0.5);
-    double middle = sorted[count / 2], offset = 0, kept = (double)(count - 2 * trimmed);
-    for (size_t i = trimmed; i < count - trimmed; i++) /* offsets keep equal values exact */
-        offset += sorted[i] / kept - middle / kept;
-    double quartiles = sorted[count - 1 - count / 4] - sorted[count / 4];
-    return (struct level){middle + offset, MAD_TO_SD * quartiles / 2};
-}
 
 static void find_levels(const struct series *series, const struct ranks *ranks,
                         const struct segments *segments, struct level *levels)
@@ -57,21 +42,15 @@ static void find_levels(const struct series *series, const struct ranks *ranks,
     free(segment_of);
 }
 
-static double misfit(double value, double level, double spread)
-{
-    double distance = fmin(fabs(value - level) / spread, 1e100);
-    return (NOISE_FREEDOM + 1) / 2.0 * log1p(distance * distance / NOISE_FREEDOM);
-}
-
 /* Fills in how likely each place from `first` to `last` is to start the second of two levels, up to
  * a factor. Returns their sum. */
 static double weigh_places(const double *values, size_t first, size_t last,
-                           const struct level levels[2], double spread, double *weights)
+                           const struct shape shapes[2], double *weights)
 {
     double most = weights[0] = 0, total = 0;
     for (size_t i = first; i < last; i++) {
-        weights[i - first + 1] = weights[i - first] + misfit(values[i], levels[1].value, spread) -
-                                 misfit(values[i], levels[0].value, spread);
+        weights[i - first + 1] = weights[i - first] + shape_misfit(&shapes[1], values[i]) -
+                                 shape_misfit(&shapes[0], values[i]);
         most = fmax(most, weights[i - first + 1]);
     }
     for (size_t i = 0; i <= last - first; i++)
@@ -86,15 +65,13 @@ static void place_change(const double *values, size_t edges[3], const struct lev
     size_t cut = edges[1], left = cut - edges[0], right = edges[2] - cut;
     size_t first = left > REACH + SEGMENT_LEAST ? cut - REACH : edges[0] + SEGMENT_LEAST;
     size_t last = right > REACH + SEGMENT_LEAST ? cut + REACH : edges[2] - SEGMENT_LEAST;
-    double share = (double)left / (double)(left + right);
-    /* Where most values tie, the quartiles show no noise at all. */
-    double spread = fmax(share * levels[0].spread + (1 - share) * levels[1].spread,
-                         fabs(levels[1].value / 8 - levels[0].value / 8));
+    struct shape shapes[2];
+    levels_contrast(levels, shapes);
     change->earliest = change->latest = cut;
-    if (!(spread > 0) || isinf(spread))
+    if (!(shapes->spread > 0) || isinf(shapes->spread))
         return;
     double weights[2 * REACH + 1], below = 0;
-    double total = weigh_places(values, first, last, levels, spread, weights);
+    double total = weigh_places(values, first, last, shapes, weights);
     for (size_t i = first; i <= last; below += weights[i++ - first] / total) {
         if (below <= PLACE_RISK)
             change->earliest = i;
@@ -125,9 +102,11 @@ static void describe_noisy(const struct series *series, const struct ranks *rank
 {
     struct level *levels = allocate(segments->count, sizeof *levels);
     find_levels(series, ranks, segments, levels);
-    for (size_t i = 0; i + 1 < segments->count; i++)
-        place_change(series->values, &segments->edges[i], &levels[i], &changes[i]);
-    find_levels(series, ranks, segments, levels);
+    for (int pass = 0; pass < PLACING_PASSES; pass++) {
+        for (size_t i = 0; i + 1 < segments->count; i++)
+            place_change(series->values, &segments->edges[i], &levels[i], &changes[i]);
+        find_levels(series, ranks, segments, levels);
+    }
     for (size_t i = 0; i + 1 < segments->count; i++) {
         changes[i].index = segments->edges[i + 1];
         changes[i].before = levels[i].value;

@@ -20,11 +20,21 @@
 /* Past this, likeness of neighbours comes from steps not yet found as much as from noise. */
 #define MOST_CORRELATION 0.7
 
+/* So many cuts, each with this much more evidence than chance gives that many, prove each other. */
+#define CROWD_LEAST 4
+#define CROWD_MARGIN 4
+#define CROWD_MOST_EVIDENCE 32
+
+struct cut {
+    double evidence, margin; /* the second is less what the cut needs, and allows for wandering */
+    bool held;               /* proven in a crowd: it moves only for more evidence */
+};
+
 struct search {
     struct segments *segments;
     const double *values;
     struct ranks *ranks;
-    double *margins;  /* of each cut: its evidence less what it needs */
+    struct cut *cuts; /* at each edge */
     size_t *windows;  /* scratch */
     double wandering; /* how many values carry the evidence of one that is independent */
 };
@@ -85,17 +95,43 @@ static double evidence_needed(size_t start, size_t cut, size_t end, size_t count
 
 static void weigh_cut(struct search *search, size_t i)
 {
+    struct cut *cut = &search->cuts[i];
     size_t *edges = search->segments->edges, start = edges[i - 1], end = edges[i + 1];
-    if (is_cliff(search->values, start, edges[i], end)) {
-        search->margins[i] = INFINITY;
-        return;
+    bool cliff = is_cliff(search->values, start, edges[i], end);
+    size_t best = cliff ? edges[i] : ranks_best_cut(search->ranks, start, end, SEGMENT_LEAST);
+    double evidence = ranks_evidence(search->ranks, start, best, end);
+    if (!cut->held || evidence > cut->evidence) {
+        edges[i] = best;
+        cut->evidence = evidence;
     }
-    edges[i] = ranks_best_cut(search->ranks, start, end, SEGMENT_LEAST);
-    double evidence = ranks_evidence(search->ranks, start, edges[i], end) / search->wandering;
-    search->margins[i] =
-        evidence < SLIGHT_EVIDENCE
-            ? -INFINITY
-            : evidence - evidence_needed(start, edges[i], end, search->ranks->count);
+    evidence /= search->wandering;
+    if (cliff)
+        cut->margin = INFINITY;
+    else if (evidence < SLIGHT_EVIDENCE)
+        cut->margin = -INFINITY;
+    else
+        cut->margin = evidence - evidence_needed(start, best, end, search->ranks->count);
+}
+
+/* Where changes are many, each needs less evidence, as under a false discovery rate. They keep it,
+ * or else one lost cut would blur its neighbours' segments and bring them all down in turn. */
+static void hold_crowd(struct search *search)
+{
+    size_t with_evidence[CROWD_MOST_EVIDENCE + 1] = {0}, crowd = 0;
+    struct cut *first = search->cuts + 1, *end = search->cuts + search->segments->count;
+    for (const struct cut *cut = first; cut < end; cut++)
+        with_evidence[(size_t)fmin(cut->evidence / search->wandering, CROWD_MOST_EVIDENCE)]++;
+    double bar = INFINITY, count = (double)search->ranks->count;
+    for (int evidence = CROWD_MOST_EVIDENCE; evidence > SLIGHT_EVIDENCE; evidence--) {
+        crowd += with_evidence[evidence];
+        if (crowd >= CROWD_LEAST && evidence >= log(count / (double)crowd) + CROWD_MARGIN)
+            bar = evidence;
+    }
+    for (struct cut *cut = first; cut < end; cut++) {
+        cut->held = cut->evidence / search->wandering >= bar;
+        if (cut->held)
+            cut->margin = INFINITY;
+    }
 }
 
 /* Every other cut, from `first`: their windows do not overlap. */
@@ -118,15 +154,19 @@ static void weigh_cuts(struct search *search, size_t first)
 static bool drop_cuts(struct search *search, bool careful)
 {
     struct segments *segments = search->segments;
-    double *margins = search->margins;
-    margins[0] = margins[segments->count] = INFINITY;
+    struct cut *cuts = search->cuts;
+    double before = cuts[segments->count].margin = INFINITY;
     size_t kept = 0;
     bool dropped = false;
     for (size_t i = 1; i <= segments->count; i++) {
-        dropped = margins[i] < 0 && (!careful || (!dropped && margins[i] <= margins[i - 1] &&
-                                                  margins[i] <= margins[i + 1]));
-        if (!dropped)
+        double margin = cuts[i].margin;
+        dropped = margin < 0 &&
+                  (!careful || (!dropped && margin <= before && margin <= cuts[i + 1].margin));
+        before = margin;
+        if (!dropped) {
             segments->edges[++kept] = segments->edges[i];
+            cuts[kept] = cuts[i];
+        }
     }
     dropped = kept < segments->count;
     segments->count = kept;
@@ -166,12 +206,13 @@ void segments_of_noisy(struct segments *segments, const double *values, struct r
     struct search search = {.segments = segments,
                             .values = values,
                             .ranks = ranks,
-                            .margins = allocate(segments->count + 1, sizeof *search.margins),
+                            .cuts = allocate(segments->count + 1, sizeof *search.cuts),
                             .windows = allocate(segments->count + 1, sizeof *search.windows),
                             .wandering = 1};
     for (size_t round = 0; round < MOST_ROUNDS && segments->count > 1; round++) {
         weigh_cuts(&search, 1 + round % 2);
         weigh_cuts(&search, 2 - round % 2);
+        hold_crowd(&search);
         if (drop_cuts(&search, round < CAREFUL_ROUNDS))
             continue;
         double wandering = measure_wandering(&search);
@@ -179,7 +220,7 @@ void segments_of_noisy(struct segments *segments, const double *values, struct r
             break;
         search.wandering = wandering;
     }
-    free(search.margins);
+    free(search.cuts);
     free(search.windows);
 }
 

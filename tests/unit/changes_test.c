@@ -106,6 +106,39 @@ TEST(a_step_up_and_back_and_one_at_the_very_end_are_found)
     check_changes(values, LENGTH, "80:100>200 86:200>100 197:100>200");
 }
 
+TEST(a_crowd_of_short_levels_is_not_lost)
+{
+    struct random random = {6};
+    double values[3000];
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        values[i] = random_normal(&random) + (i / 10 % 2 ? 8 : 0);
+    struct change *changes = NULL;
+    size_t found = changes_find(values, COUNT_OF(values), &changes), right = 0;
+    for (size_t i = 0; i < found; i++)
+        right += changes[i].index % 10 == 0;
+    assert_in_range(right, 285, 299);
+    assert_in_range(found, right, right + 2);
+    free(changes);
+}
+
+TEST(a_step_smaller_than_the_distance_between_two_modes_is_placed_well)
+{
+    struct random random = {7};
+    int near = 0;
+    for (int round = 0; round < 50; round++) {
+        double values[LENGTH];
+        for (size_t i = 0; i < LENGTH; i++)
+            values[i] = random_normal(&random) + (i < 120 ? 100 : 104);
+        for (size_t i = 0; i < LENGTH; i++)
+            values[i] += random_below(&random, 2) ? 12 : 0;
+        struct change *changes = NULL;
+        near += changes_find(values, LENGTH, &changes) == 1 &&
+                series_distance(values, changes->index, 120) <= 2;
+        free(changes);
+    }
+    assert_in_range(near, 44, 50);
+}
+
 TEST(any_series_gives_ordered_changes_within_their_bounds)
 {
     const double kinds[] = {0, 1, 2, -1, 1e-320, DBL_MAX, -DBL_MAX, NAN, 1e9};
@@ -186,6 +219,8 @@ int main(void)
         cmocka_unit_test(compare_is_below_100_when_worse),
         cmocka_unit_test(flat_noise_is_left_alone_and_a_step_of_twice_it_is_found),
         cmocka_unit_test(a_step_up_and_back_and_one_at_the_very_end_are_found),
+        cmocka_unit_test(a_crowd_of_short_levels_is_not_lost),
+        cmocka_unit_test(a_step_smaller_than_the_distance_between_two_modes_is_placed_well),
         cmocka_unit_test(any_series_gives_ordered_changes_within_their_bounds),
         cmocka_unit_test(a_column_is_read_as_people_save_it),
         cmocka_unit_test(a_column_that_could_be_misread_is_refused),
