@@ -6,6 +6,20 @@
 #include "cli/progress.h"
 #include "common/file.h"
 
+static void print_aside(struct buf *text)
+{
+    fputs(buf_text(text), stderr);
+    buf_release(text);
+}
+
+static void show_step(void *progress, const struct bisection *bisection)
+{
+    struct buf line = {0};
+    progress_clear(progress);
+    bisect_output_step(&line, bisection);
+    print_aside(&line);
+}
+
 static int search(const struct local *local, struct bisection *bisection, struct error *err)
 {
     struct progress progress = {0};
@@ -15,6 +29,11 @@ static int search(const struct local *local, struct bisection *bisection, struct
     request.progress_context = &progress;
     int status = bisection_run(bisection, &request, &log, err);
     progress_clear(&progress);
+    if (status && bisection->site_count) {
+        struct buf text = {0};
+        bisect_output_so_far(&text, bisection);
+        print_aside(&text);
+    }
     if (local->log_file) {
         struct error log_err;
         struct buf text = {0};
@@ -36,6 +55,7 @@ static int exit_code_of(const struct bisection *bisection, bool strict)
     case VERDICT_REGRESSION:
         return EXIT_REGRESSION;
     case VERDICT_INCONCLUSIVE:
+    case VERDICT_REMOVED:
         return strict ? EXIT_UNDECIDED : EXIT_PASSED;
     default:
         return EXIT_PASSED;
@@ -67,7 +87,7 @@ int bisect_main(int argc, char **argv)
     const struct flag flags[] = {
         {"--pairs", "N", FLAG_NUMBER, &local.pairs, "exactly N pairs in each comparison"},
         {"--strict", NULL, FLAG_SWITCH, &strict,
-         "exit with 4 if it is unknown whether BAD is worse"},
+         "exit with 4 if unsure whether BAD is worse, or it lacks a benchmark"},
         {"--json", NULL, FLAG_SWITCH, &json, "print the culprits and the comparisons as JSON"},
         {0}};
     const struct usage usage = {
@@ -80,7 +100,7 @@ int bisect_main(int argc, char **argv)
         {local.choosing_flags, local.judging_flags, flags}};
     struct error err;
     struct strlist words = {0};
-    struct bisection bisection = {0};
+    struct bisection bisection = {.watch = show_step};
     int code = args_parse(&usage, argc, argv, &words);
     if (code == ARGS_GO_ON) {
         local.request.base = words.items[0];

@@ -44,7 +44,7 @@ static void append_headline(struct buf *out, const struct bisection *bisection)
         buf_printf(out, "%zu range%s", ranges, plural(ranges));
     if (bisection->site_count)
         buf_printf(out, " between %.10s and %.10s.\n", good, bad);
-    else if (bisection_verdict(bisection) != VERDICT_UNCHANGED)
+    else if (bisection->undecided.count || ends->verdict == VERDICT_FAILED)
         buf_printf(out, "It is not known whether %.10s is worse than %.10s.\n", bad, good);
     else
         buf_printf(
@@ -69,8 +69,7 @@ static void append_result(struct buf *out, const struct result *result)
     buf_puts(out, result->gate ? "\n" : "; not gated\n");
 }
 
-static void append_site(struct buf *out, const struct bisection *bisection,
-                        const struct loss_site *site)
+static void append_loss(struct buf *out, const struct loss_site *site)
 {
     if (site->kind == BISECT_CULPRIT) {
         buf_printf(out, "\n%.10s ", site->bad);
@@ -80,8 +79,20 @@ static void append_site(struct buf *out, const struct bisection *bisection,
         buf_printf(out, "\n%.10s..%.10s (%zu commit%s)\n", site->good, site->bad, site->commits,
                    plural(site->commits));
     }
-    for (size_t i = 0; i < site->result_count; i++)
+    for (size_t i = 0; i < site->result_count; i++) {
         append_result(out, &site->results[i]);
+        if (site->kind == BISECT_CULPRIT && site->results[i].note) {
+            buf_puts(out, "      Note: ");
+            wording_line(out, site->results[i].note);
+            buf_putc(out, '\n');
+        }
+    }
+}
+
+static void append_site(struct buf *out, const struct bisection *bisection,
+                        const struct loss_site *site)
+{
+    append_loss(out, site);
     if (site->kind == BISECT_BLOCKED)
         buf_puts(out, "  The commits that would tell these apart could not be measured.\n");
     if (site->kind == BISECT_UNSURE)
@@ -100,14 +111,28 @@ static void append_site(struct buf *out, const struct bisection *bisection,
     }
 }
 
+/* Of a cause that quotes a program's output, the first line and the last. */
 static void append_problem(struct buf *out, const char *what, const char *cause)
 {
-    char *first_line = str_slice(cause, strcspn(cause, "\n"));
-    char *line = str_format("%s: %s", what, first_line);
+    const char *last = strrchr(cause, '\n');
+    char *line = str_format("%s: %.*s%s%s", what, (int)strcspn(cause, "\n"), cause, last ? " " : "",
+                            last ? last + strspn(last, "\n ") : "");
     wording_line(out, line);
     buf_putc(out, '\n');
     free(line);
-    free(first_line);
+}
+
+static void append_names(struct buf *out, const char *lead, const struct strlist *names,
+                         const char *end)
+{
+    for (size_t i = 0; i < names->count && i < MOST_NAMES; i++) {
+        buf_puts(out, i ? ", " : lead);
+        wording_line(out, names->items[i]);
+    }
+    if (names->count > MOST_NAMES)
+        buf_printf(out, " and %zu more", names->count - MOST_NAMES);
+    if (names->count)
+        buf_puts(out, end);
 }
 
 static void append_problems(struct buf *out, const struct bisection *bisection)
@@ -123,15 +148,9 @@ static void append_problems(struct buf *out, const struct bisection *bisection)
         buf_printf(out, "Skipped %.10s", bisection->skipped[i].commit);
         append_problem(out, "", bisection->skipped[i].cause);
     }
-    const struct strlist *undecided = &bisection->undecided;
-    for (size_t i = 0; i < undecided->count && i < MOST_NAMES; i++) {
-        buf_puts(out, i ? ", " : "Too noisy to tell within the budget: ");
-        wording_line(out, undecided->items[i]);
-    }
-    if (undecided->count > MOST_NAMES)
-        buf_printf(out, " and %zu more", undecided->count - MOST_NAMES);
-    if (undecided->count)
-        buf_puts(out, ". Try --filter and a larger --budget.\n");
+    append_names(out, "Too noisy to tell within the budget: ", &bisection->undecided,
+                 ". Try --filter and a larger --budget.\n");
+    append_names(out, "Not compared, since only one end has it: ", &bisection->unpaired, ".\n");
 }
 
 void bisect_output_text(struct buf *out, const struct bisection *bisection)
@@ -146,12 +165,49 @@ void bisect_output_text(struct buf *out, const struct bisection *bisection)
                plural(bisection->commits), bisection->seed);
 }
 
+static bool is_worse(const struct result *result, const struct result *other)
+{
+    return result->verdict != other->verdict ? result->verdict < other->verdict
+                                             : result->interval.compare < other->interval.compare;
+}
+
+void bisect_output_step(struct buf *out, const struct bisection *bisection)
+{
+    const struct run *run = &bisection->runs[bisection->run_count - 1];
+    buf_printf(out, "#%zu %.7s..%.7s: ", bisection->run_count, run->sides[SIDE_BASE].commit,
+               run->sides[SIDE_HEAD].commit);
+    if (run->error || !run->result_count) {
+        buf_puts(out, "could not be compared\n");
+        return;
+    }
+    const struct result *worst = run->results;
+    for (size_t i = 1; i < run->result_count; i++)
+        worst = is_worse(&run->results[i], worst) ? &run->results[i] : worst;
+    wording_line(out, worst->name);
+    buf_putc(out, ' ');
+    if (worst->verdict == VERDICT_REGRESSION || worst->verdict == VERDICT_IMPROVEMENT)
+        figures_change(out, worst);
+    else
+        buf_puts(out, verdict_names[worst->verdict]);
+    if (run->result_count > 1)
+        buf_printf(out, ", the worst of %zu", run->result_count);
+    buf_putc(out, '\n');
+}
+
+void bisect_output_so_far(struct buf *out, const struct bisection *bisection)
+{
+    buf_puts(out, "\nFound so far; to go on, bisect between the ends of a range.\n");
+    for (size_t i = 0; i < bisection->site_count; i++)
+        append_loss(out, &bisection->sites[i]);
+    buf_putc(out, '\n');
+}
+
 static json_t *figures_to_json(const struct result *result)
 {
-    return json_pack("{so so so so so}", "name", json_text(result->name), "compare",
+    return json_pack("{so so so so so so}", "name", json_text(result->name), "compare",
                      json_figure(result->interval.compare), "low",
                      json_figure(result->interval.low), "high", json_figure(result->interval.high),
-                     "change", json_figure(result->change));
+                     "change", json_figure(result->change), "note", json_text(result->note));
 }
 
 static json_t *site_to_json(const struct bisection *bisection, const struct loss_site *site)
@@ -201,14 +257,14 @@ void bisect_output_json(struct buf *out, const struct bisection *bisection)
                                                  "error", json_text(bisection->skipped[i].cause)));
     for (size_t i = 0; i < bisection->run_count; i++)
         json_array_append_new(comparisons, comparison_to_json(&bisection->runs[i]));
-    json_append(out,
-                json_pack("{ss so so so so so sI sI so}", "verdict",
-                          verdict_names[bisection_verdict(bisection)], "culprits", culprits,
-                          "ranges", ranges, "skipped", skipped, "undecided",
-                          json_texts(&bisection->undecided), "error",
-                          json_text(bisection->runs[0].error), "commits",
-                          (json_int_t)bisection->commits, "seed", (json_int_t)bisection->seed,
-                          "comparisons", comparisons),
-                true);
+    json_append(
+        out,
+        json_pack("{ss so so so so so so sI sI so}", "verdict",
+                  verdict_names[bisection_verdict(bisection)], "culprits", culprits, "ranges",
+                  ranges, "skipped", skipped, "undecided", json_texts(&bisection->undecided),
+                  "unpaired", json_texts(&bisection->unpaired), "error",
+                  json_text(bisection->runs[0].error), "commits", (json_int_t)bisection->commits,
+                  "seed", (json_int_t)bisection->seed, "comparisons", comparisons),
+        true);
     buf_putc(out, '\n');
 }

@@ -7,4 +7,9 @@
 void bisect_output_text(struct buf *out, const struct bisection *bisection);
 void bisect_output_json(struct buf *out, const struct bisection *bisection);
 
+/* One line on the newest comparison. */
+void bisect_output_step(struct buf *out, const struct bisection *bisection);
+/* What a search that was cut short had found. */
+void bisect_output_so_far(struct buf *out, const struct bisection *bisection);
+
 #endif

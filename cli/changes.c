@@ -20,6 +20,7 @@ struct findings {
     struct column column;
     struct change *changes;
     size_t count, too_small;
+    size_t last_start; /* of the last level, however small the change to it */
 };
 
 static double percent_moved(const struct change *change)
@@ -36,6 +37,7 @@ static bool is_worse(const struct change *change, enum better better)
 static void find(struct findings *findings, double threshold)
 {
     size_t all = changes_find(findings->column.values, findings->column.count, &findings->changes);
+    findings->last_start = all ? findings->changes[all - 1].index : 0;
     for (size_t i = 0; i < all; i++)
         if (!(fabs(percent_moved(&findings->changes[i])) < threshold - 1e-9))
             findings->changes[findings->count++] = findings->changes[i];
@@ -137,6 +139,15 @@ static void append_table(struct buf *out, const struct findings *findings)
     free(cells);
 }
 
+static void append_pending(struct buf *out, const struct findings *findings)
+{
+    const struct column *column = &findings->column;
+    size_t row = changes_pending(column->values, column->count, findings->last_start);
+    if (row < column->count)
+        buf_printf(
+            out, "From row %zu on the values stand far apart, but a new level takes three.\n", row);
+}
+
 static void append_report(struct buf *out, const struct findings *findings, double threshold)
 {
     const struct column *column = &findings->column;
@@ -153,6 +164,7 @@ static void append_report(struct buf *out, const struct findings *findings, doub
     buf_puts(out, !findings->count && values < FEW_VALUES
                       ? ". With so few, only a step far beyond the noise would show.\n"
                       : ".\n");
+    append_pending(out, findings);
     if (!findings->count)
         return;
     buf_putc(out, '\n');

@@ -307,15 +307,15 @@ static size_t linked_readings(const struct search *search, struct span_reading *
     return count;
 }
 
-struct bisect_step bisect_next(size_t commit_count, const struct bisect_reading *readings,
-                               size_t reading_count, double threshold)
+static struct bisect_step judge(size_t commit_count, const struct bisect_reading *readings,
+                                size_t reading_count, double threshold, bool stopped)
 {
     struct search search = {.readings = readings,
                             .reading_count = reading_count < BISECT_MOST_READINGS
                                                  ? reading_count
                                                  : BISECT_MOST_READINGS,
                             .threshold = fmax(log1p(threshold / 100) - ROUNDING, ROUNDING),
-                            .exhausted = reading_count >= BISECT_MOST_READINGS};
+                            .exhausted = stopped || reading_count >= BISECT_MOST_READINGS};
     struct direct ends = direct_readings(&search, 0, commit_count - 1);
     if (isinf(ends.loss.error))
         return (struct bisect_step){ends.tries || search.exhausted ? BISECT_FAILED : BISECT_MEASURE,
@@ -325,4 +325,16 @@ struct bisect_step bisect_next(size_t commit_count, const struct bisect_reading 
     struct bisect_step step = judge_line(&search);
     spans_release(&search.spans);
     return step;
+}
+
+struct bisect_step bisect_next(size_t commit_count, const struct bisect_reading *readings,
+                               size_t reading_count, double threshold)
+{
+    return judge(commit_count, readings, reading_count, threshold, false);
+}
+
+struct bisect_step bisect_so_far(size_t commit_count, const struct bisect_reading *readings,
+                                 size_t reading_count, double threshold)
+{
+    return judge(commit_count, readings, reading_count, threshold, true);
 }

@@ -57,5 +57,8 @@ struct bisect_step {
  * ends. There are at least two commits. `threshold` is the result's, in percent. */
 struct bisect_step bisect_next(size_t commit_count, const struct bisect_reading *readings,
                                size_t reading_count, double threshold);
+/* The same for a search that is cut short: the answer is never BISECT_MEASURE. */
+struct bisect_step bisect_so_far(size_t commit_count, const struct bisect_reading *readings,
+                                 size_t reading_count, double threshold);
 
 #endif

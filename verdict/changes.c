@@ -14,6 +14,8 @@
 #define PLACING_PASSES 2
 /* The chance that a change lies before `earliest`, and the same after `latest`. */
 #define PLACE_RISK 0.025
+/* The range of fewer values says too little of the noise. */
+#define PENDING_LEAST_LEVEL 8
 
 struct series {
     double *values; /* without the gaps */
@@ -156,6 +158,38 @@ size_t changes_find(const double *values, size_t count, struct change **changes)
     free(series.values);
     free(series.places);
     return kept;
+}
+
+/* Stretches `range` over the values, and returns how many are no gap. */
+static size_t widen(double range[2], const double *values, size_t count)
+{
+    size_t taken = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(values[i])) {
+            range[0] = fmin(range[0], values[i]);
+            range[1] = fmax(range[1], values[i]);
+            taken++;
+        }
+    }
+    return taken;
+}
+
+size_t changes_pending(const double *values, size_t count, size_t start)
+{
+    size_t pending = count, cut = count;
+    double newest[2] = {INFINITY, -INFINITY};
+    for (int taken = 1; taken < SEGMENT_LEAST; taken++) {
+        while (cut > start && !isfinite(values[--cut]))
+            continue;
+        double level[2] = {INFINITY, -INFINITY};
+        size_t size = widen(level, values + start, cut - start);
+        if (size < PENDING_LEAST_LEVEL)
+            break;
+        widen(newest, values + cut, 1);
+        if (fmax(newest[0] - level[1], level[0] - newest[1]) > level[1] - level[0])
+            pending = cut;
+    }
+    return pending;
 }
 
 double change_compare(const struct change *change, bool higher_is_better)

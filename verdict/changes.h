@@ -17,6 +17,10 @@ struct change {
  * small. `count` is below 2^31. */
 size_t changes_find(const double *values, size_t count, struct change **changes);
 
+/* Where the newest one or two values start, if they lie further from the rest of the level that
+ * begins at `start` than its whole range: they may be outliers, or a change. Otherwise `count`. */
+size_t changes_pending(const double *values, size_t count, size_t start);
+
 /* `after` as a percentage of `before`, turned so that below 100 is worse. NAN unless both levels
  * are above zero. */
 double change_compare(const struct change *change, bool higher_is_better);

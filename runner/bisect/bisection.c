@@ -5,6 +5,7 @@
 
 #include "runner/bisect/hunt.h"
 #include "runner/bisect/line.h"
+#include "runner/config/config.h"
 
 #define MOST_NESTED_MERGES 8
 
@@ -192,29 +193,72 @@ static void choose_hunts(struct bisection *bisection, struct party *party)
             party_add(party, result);
         else if (result->gate && may_be_worse(result))
             strlist_add(&bisection->undecided, result->name);
+        else if (result->verdict == VERDICT_NEW || result->verdict == VERDICT_REMOVED)
+            strlist_add(&bisection->unpaired, result->name);
     }
+}
+
+/* A run lends one side's tare.yml to the other, but two commits from before there was one have none
+ * to lend. So if the good commit lacks it, the bad one's serves them all, as --config would. */
+static void lend_config(const struct git *git, const struct strlist *line,
+                        struct compare_request *request, struct buf *text, struct buf *flags)
+{
+    struct error ignored;
+    const char *bad = line->items[line->count - 1];
+    char *of_good = str_format("%s:tare.yml", line->items[0]),
+         *of_bad = str_format("%s:tare.yml", bad);
+    if (!request->config_text &&
+        git_run(git, GIT_ARGS("cat-file", "-e", of_good), NULL, NULL, &ignored) &&
+        !git_run(git, GIT_ARGS("cat-file", "blob", of_bad), NULL, text, &ignored)) {
+        buf_printf(flags, "%s --config <(git show %.12s:tare.yml)",
+                   request->file_flags ? request->file_flags : "", bad);
+        request->config_text = buf_text(text);
+        request->file_flags = buf_text(flags);
+    }
+    free(of_good);
+    free(of_bad);
+}
+
+static int search_ends(struct hunting *hunting, struct party *party, struct error *err)
+{
+    struct bisection *bisection = hunting->bisection;
+    bisection->commits = party->line.count - 1;
+    if (!hunt_compare(hunting, party->line.items[0], party->line.items[bisection->commits],
+                      &hunting->request->filters, err))
+        return -1;
+    choose_hunts(bisection, party);
+    struct run *ends = &bisection->runs[0];
+    if (!ends->error && bisection->unpaired.count == ends->result_count) {
+        error_set(err, ERROR_SYSTEM,
+                  "they have no result in common; --config and --both bring a benchmark to the "
+                  "commits that lack it");
+        run_fail(ends, err);
+    }
+    int status = search_line(hunting, party, "", 0, err);
+    for (size_t i = 0; i < party->hunt_count; i++)
+        if (party->hunts[i].step.state == BISECT_UNDECIDED)
+            strlist_add(&bisection->undecided, party->hunts[i].ends->name);
+    return status;
 }
 
 int bisection_run(struct bisection *bisection, const struct compare_request *request,
                   struct runlog *log, struct error *err)
 {
+    struct compare_request each = *request;
     struct hunting hunting = {
-        bisection, request, {.dir = request->repo_dir ? request->repo_dir : "."}, log, NULL};
+        bisection, &each, {.dir = request->repo_dir ? request->repo_dir : "."}, log, NULL};
     struct party party = {0};
+    struct buf config = {.limit = CONFIG_LIMIT_BYTES}, flags = {0};
     int status = bisect_line(&hunting.git, request->base, request->head, &party.line, err);
     if (!status) {
-        bisection->commits = party.line.count - 1;
-        if (!hunt_compare(&hunting, party.line.items[0], party.line.items[bisection->commits],
-                          &request->filters, err))
-            status = -1;
+        lend_config(&hunting.git, &party.line, &each, &config, &flags);
+        status = search_ends(&hunting, &party, err);
+    } else if (strstr(err->message, "not a git repository")) {
+        error_set(err, ERROR_INPUT,
+                  "this folder is not in a git repository; start in the project's clone");
     }
-    if (!status) {
-        choose_hunts(bisection, &party);
-        status = search_line(&hunting, &party, "", 0, err);
-    }
-    for (size_t i = 0; i < party.hunt_count; i++)
-        if (party.hunts[i].step.state == BISECT_UNDECIDED)
-            strlist_add(&bisection->undecided, party.hunts[i].ends->name);
+    buf_release(&config);
+    buf_release(&flags);
     party_release(&party);
     return status;
 }
@@ -231,6 +275,7 @@ void bisection_release(struct bisection *bisection)
     free(bisection->sites);
     free(bisection->skipped);
     strlist_release(&bisection->undecided);
+    strlist_release(&bisection->unpaired);
 }
 
 enum verdict bisection_verdict(const struct bisection *bisection)
@@ -241,5 +286,11 @@ enum verdict bisection_verdict(const struct bisection *bisection)
         for (size_t j = 0; j < bisection->sites[i].result_count; j++)
             if (bisection->sites[i].results[j].gate)
                 return VERDICT_REGRESSION;
-    return bisection->undecided.count ? VERDICT_INCONCLUSIVE : VERDICT_UNCHANGED;
+    if (bisection->undecided.count)
+        return VERDICT_INCONCLUSIVE;
+    const struct run *ends = &bisection->runs[0];
+    for (size_t i = 0; i < ends->result_count; i++)
+        if (ends->results[i].gate && ends->results[i].verdict == VERDICT_REMOVED)
+            return VERDICT_REMOVED;
+    return VERDICT_UNCHANGED;
 }

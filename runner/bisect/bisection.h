@@ -24,7 +24,12 @@ struct skipped_commit {
     const char *cause;
 };
 
+struct bisection;
+/* Called after each run, with the request's progress_context. */
+typedef void bisection_watcher(void *context, const struct bisection *bisection);
+
 struct bisection {
+    bisection_watcher *watch; /* the caller's, or NULL */
     int64_t seed;
     size_t commits;   /* after the good one, along the line */
     struct run *runs; /* in order; the first compares the two ends */
@@ -34,17 +39,19 @@ struct bisection {
     struct skipped_commit *skipped;
     size_t skipped_count;
     struct strlist undecided; /* results of which it is unknown whether they got worse */
+    struct strlist unpaired;  /* those that only one of the two ends has */
 };
 
 /* Searches from request->base to request->head, with the request's other settings in each run.
  * Fills the zeroed `bisection`, which the caller releases either way. Returns -1 for bad revisions
- * or a signal; if the two ends cannot be compared, the first run says so. */
+ * or a signal, which leaves the sites known so far. If the two ends cannot be compared, the first
+ * run says so. */
 int bisection_run(struct bisection *bisection, const struct compare_request *request,
                   struct runlog *log, struct error *err);
 void bisection_release(struct bisection *bisection);
 
-/* Failed if any result of the two ends did, else regression (of a gated result), inconclusive or
- * unchanged. */
+/* Failed if any result of the two ends did, else regression (of a gated result), inconclusive,
+ * removed or unchanged. */
 enum verdict bisection_verdict(const struct bisection *bisection);
 
 #endif

@@ -36,10 +36,13 @@ const struct run *hunt_compare(struct hunting *hunting, const char *base, const 
     free(hunting->stage);
     hunting->stage = NULL;
     bisection->seed = bisection->runs[0].seed;
-    if (run->state != RUN_CANCELLED)
-        return run;
-    error_set(err, ERROR_INTERRUPTED, "interrupted");
-    return NULL;
+    if (run->state == RUN_CANCELLED) {
+        error_set(err, ERROR_INTERRUPTED, "interrupted");
+        return NULL;
+    }
+    if (bisection->watch)
+        bisection->watch(hunting->request->progress_context, bisection);
+    return run;
 }
 
 const struct result *hunt_find_result(const struct run *run, const char *name)
@@ -146,6 +149,13 @@ static int take_step(struct hunting *hunting, struct party *party, size_t base, 
     return run ? 0 : -1;
 }
 
+static void cut_short(struct party *party)
+{
+    for (struct hunt *hunt = party->hunts; hunt < party->hunts + party->hunt_count; hunt++)
+        hunt->step = bisect_so_far(party->line.count, hunt->readings, hunt->reading_count,
+                                   hunt->ends->threshold);
+}
+
 /* The widest pair goes first, so that a hunt that fell behind can catch up and share the rest. */
 int party_hunt(struct hunting *hunting, struct party *party, struct error *err)
 {
@@ -160,7 +170,9 @@ int party_hunt(struct hunting *hunting, struct party *party, struct error *err)
         }
         if (head == base)
             return 0;
-        if (take_step(hunting, party, base, head, err))
+        if (take_step(hunting, party, base, head, err)) {
+            cut_short(party);
             return -1;
+        }
     }
 }

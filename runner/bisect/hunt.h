@@ -35,7 +35,7 @@ const struct result *hunt_find_result(const struct run *run, const char *name);
 
 /* Starts a hunt from what the two ends of the party's line gave. */
 void party_add(struct party *party, const struct result *ends);
-/* Measures until every hunt has ended. */
+/* Measures until every hunt has ended. If it is interrupted, each ends with what it knows. */
 int party_hunt(struct hunting *hunting, struct party *party, struct error *err);
 void party_release(struct party *party);
 

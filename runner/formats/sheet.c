@@ -136,7 +136,8 @@ bool sheet_row_is_noise(const struct sheet *sheet)
         cell += strspn(cell, "+-.");
         has_number |= column->role == CSV_VALUE && isdigit((unsigned char)*cell);
     }
-    return repeats_header || (!has_number && row->width != sheet->header.count);
+    bool fits = row->cells.count <= sheet->header.count && sheet->header.count <= row->width;
+    return repeats_header || (!has_number && !fits);
 }
 
 bool sheet_row_is_total(const struct sheet *sheet)

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import test from "node:test";
 import { config, printing } from "./support/bench.js";
-import { Workspace } from "./support/workspace.js";
+import { Workspace, until } from "./support/workspace.js";
 
 const exact = (name, more) => printing(name, { exact: true, ...more });
 const start = {
@@ -33,8 +34,9 @@ test("bisect on one line of commits", async (t) => {
   const bisect = (good, bad, ...flags) => repo.tare(["bisect", commits[good], commits[bad], ...flags]);
 
   await t.test("finds each loss, skips what does not build and measures only what moved", async () => {
-    const { code, json } = await bisect(0, 12, "--json", "--seed", "7");
+    const { code, json, stderr } = await bisect(0, 12, "--json", "--seed", "7");
     assert.equal(code, 1);
+    assert.match(stderr, /^#1 \w{7}\.\.\w{7}: parse \+21.00% slower, the worst of 3$/m);
     const found = json.culprits.map(({ commit, parent, name }) => [commit, parent, name]);
     const wanted = [[2, "parse"], [9, "sort"], [10, "parse"]];
     assert.deepEqual(found, wanted.map(([at, name]) => [commits[at], commits[at - 1], name]));
@@ -77,6 +79,9 @@ test("bisect on one line of commits", async (t) => {
       assert.equal(code, 2);
       assert.match(stderr, message);
     }
+    const outside = await new Workspace(t).tare(["bisect", "a", "b"]);
+    assert.equal(outside.code, 2);
+    assert.match(outside.stderr, /not in a git repository/);
   });
 });
 
@@ -122,4 +127,44 @@ test("--both and --config bring a benchmark to commits that lack it, and zero is
   const { code, stdout } = await repo.tare(["bisect", commits[0], commits[3], ...flags]);
   assert.equal(code, 1);
   assert.match(stdout, /Step 2\n +heap: \+4 B larger\n +Repeat: .* --both .* --config /);
+});
+
+test("a tare.yml that came late serves the commits before it", async (t) => {
+  const repo = new Workspace(t).repo({ parse: "100 ms\n" });
+  const commits = grow(repo, 4, { 1: { parse: "110 ms\n" }, 4: { "tare.yml": config([exact("parse")]) } });
+  const { json } = await repo.tare(["bisect", commits[0], commits[4], "--json"]);
+  assert.deepEqual([json.culprits.map(({ commit }) => commit), json.skipped], [[commits[1]], []]);
+  const through = ["bash", "-c", json.culprits[0].command.replace("tare", '"$0"')];
+  assert.equal((await repo.tare([], { through })).code, 1);
+});
+
+test("benchmarks that were changed, removed or renamed are pointed out", async (t) => {
+  const repo = new Workspace(t).repo(start);
+  const slower = exact("parse", { run: "echo 120 ms" });
+  const commits = grow(repo, 3, {
+    1: { "tare.yml": config([slower, exact("sort")]) },
+    2: { "tare.yml": config([slower]) },
+    3: { "tare.yml": config([{ ...slower, name: "read" }]) },
+  });
+  const bisect = (good, bad, ...flags) => repo.tare(["bisect", commits[good], commits[bad], ...flags]);
+  assert.match((await bisect(0, 1)).stdout, /Step 1\n +parse: .*\n +Note: its definition differs/);
+  const removed = await bisect(1, 2, "--strict");
+  assert.equal(removed.code, 4);
+  assert.match(removed.stdout, /^Nothing to find[^]*only one end has it: sort\./);
+  const renamed = await bisect(2, 3);
+  assert.equal(renamed.code, 3);
+  assert.match(renamed.stderr, /no result in common/);
+});
+
+test("Ctrl-C leaves the range that was reached", async (t) => {
+  const space = new Workspace(t);
+  const repo = space.repo({ parse: "100 ms\n", "tare.yml": config([exact("parse")], { build: ". ./build" }), build: "" });
+  const build = `touch ${space.path("hung")}; sleep 600`;
+  const commits = grow(repo, 4, { 3: { parse: "110 ms\n", build }, 4: { build: "" } });
+  const { child, done } = space.start(["bisect", commits[0], commits[4]], { cwd: repo.dir });
+  await until("the third comparison", () => fs.existsSync(space.path("hung")));
+  child.kill("SIGINT");
+  const { code, stdout, stderr } = await done;
+  assert.deepEqual([code, stdout], [130, ""]);
+  assert.match(stderr, new RegExp(`${commits[2].slice(0, 10)}..${commits[4].slice(0, 10)} .*\n +parse: \\+10`));
 });

@@ -25,6 +25,11 @@ test("changes", async (t) => {
     assert.match(stdout, /^2 changes in 59 values.\n[^]*\n20 +c20 +99.99 ms +125 ms +\+25.0% worse\n/);
   });
 
+  await t.test("points out a jump that is too new to be a level", async () => {
+    const { stdout } = await space.tare(["changes", space.file("new.csv", `${"7\n".repeat(20)}9\n`)]);
+    assert.match(stdout, /^No change in 21 values.\nFrom row 20 on/);
+  });
+
   await t.test("reads bare numbers from standard input", () => {
     const input = values.join("\n");
     const printed = execFileSync("sh", ["-c", 'cat | "$0" changes - --json', binary], { input });

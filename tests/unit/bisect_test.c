@@ -116,6 +116,19 @@ TEST(the_reading_that_led_to_a_suspect_does_not_confirm_it)
     assert_true(pins(&step, 1));
 }
 
+TEST(a_search_that_is_cut_short_names_the_range_it_has_reached)
+{
+    const struct bisect_reading readings[] = {{0, 64, .compare = 90, .error = 0.5},
+                                              {0, 32, .compare = 100, .error = 0.5},
+                                              {32, 48, .compare = 90, .error = 0.5}};
+    const size_t ranges[][2] = {{0, 64}, {32, 64}, {32, 48}};
+    for (size_t i = 0; i < COUNT_OF(readings); i++) {
+        struct bisect_step step = bisect_so_far(65, readings, i + 1, 2);
+        assert_int_equal(step.finding_count, 1);
+        assert_true(has_finding(&step, 0, BISECT_UNSURE, ranges[i][0], ranges[i][1]));
+    }
+}
+
 TEST(any_answers_end_in_ordered_findings)
 {
     const double compares[] = {100, 100, 97, 97, 90, 50, 103, NAN, 0, INFINITY};
@@ -128,6 +141,9 @@ TEST(any_answers_end_in_ordered_findings)
         while ((step = bisect_next(commits, readings, count, round % 3)).state == BISECT_MEASURE) {
             assert_true(step.base < step.head && step.head < commits &&
                         count < BISECT_MOST_READINGS);
+            if (count % 16 == 3)
+                assert_int_not_equal(bisect_so_far(commits, readings, count, 2).state,
+                                     BISECT_MEASURE);
             struct bisect_reading *reading = &readings[count++];
             *reading =
                 (struct bisect_reading){step.base, step.head, .failed = !random_below(&random, 8)};
@@ -153,6 +169,7 @@ int main(void)
         cmocka_unit_test(a_long_broken_stretch_is_skipped_or_named),
         cmocka_unit_test(the_ends_settle_whether_there_is_anything_to_find),
         cmocka_unit_test(the_reading_that_led_to_a_suspect_does_not_confirm_it),
+        cmocka_unit_test(a_search_that_is_cut_short_names_the_range_it_has_reached),
         cmocka_unit_test(any_answers_end_in_ordered_findings),
     };
     return cmocka_run_group_tests_name("bisect", tests, NULL, NULL);

@@ -106,6 +106,17 @@ TEST(a_step_up_and_back_and_one_at_the_very_end_are_found)
     check_changes(values, LENGTH, "80:100>200 86:200>100 197:100>200");
 }
 
+TEST(one_or_two_far_values_at_the_end_are_pending)
+{
+    const double values[] = {50, 10, 11, 10, 12, NAN, 11, 10, 12, 11, 13, 20, NAN, 21, NAN};
+    assert_int_equal(changes_pending(values, 15, 1), 11);
+    assert_int_equal(changes_pending(values, 12, 1), 11);
+    assert_int_equal(changes_pending(values, 11, 1), 11);
+    assert_int_equal(changes_pending(values, 15, 0), 15);
+    assert_int_equal(changes_pending(values, 15, 9), 15);
+    assert_int_equal(changes_pending(values, 0, 0), 0);
+}
+
 TEST(a_crowd_of_short_levels_is_not_lost)
 {
     struct random random = {6};
@@ -114,8 +125,10 @@ TEST(a_crowd_of_short_levels_is_not_lost)
         values[i] = random_normal(&random) + (i / 10 % 2 ? 8 : 0);
     struct change *changes = NULL;
     size_t found = changes_find(values, COUNT_OF(values), &changes), right = 0;
-    for (size_t i = 0; i < found; i++)
+    for (size_t i = 0; i < found; i++) {
         right += changes[i].index % 10 == 0;
+        assert_true(changes[i].latest / 10 * 10 >= changes[i].earliest);
+    }
     assert_in_range(right, 285, 299);
     assert_in_range(found, right, right + 2);
     free(changes);
@@ -190,6 +203,7 @@ TEST(a_column_is_read_as_people_save_it)
     check_column("value\n1,5\n\n# a remark\n\"\"\n#DIV/0!\nn/a\n-2\n", NULL,
                  "1.5 nan nan nan -2 -");
     check_column("time,value\n0,1 s\n1\n2,\n3,20 ms\n", NULL, "1 nan nan 0.02 s");
+    check_column("commit,value,\na,1,\nb,,\nc,3,\n", NULL, "1 nan 3 -");
     check_column("3\n4e2\n", NULL, "3 400 -");
     check_column("date,value\n2025-02-01,1\n2025-01-01,2\n", NULL, "1 2 - reversed");
     check_column("name,value\na,1\nb,2\na,3\n", "a", "1 nan 3 -");
@@ -219,6 +233,7 @@ int main(void)
         cmocka_unit_test(compare_is_below_100_when_worse),
         cmocka_unit_test(flat_noise_is_left_alone_and_a_step_of_twice_it_is_found),
         cmocka_unit_test(a_step_up_and_back_and_one_at_the_very_end_are_found),
+        cmocka_unit_test(one_or_two_far_values_at_the_end_are_pending),
         cmocka_unit_test(a_crowd_of_short_levels_is_not_lost),
         cmocka_unit_test(a_step_smaller_than_the_distance_between_two_modes_is_placed_well),
         cmocka_unit_test(any_series_gives_ordered_changes_within_their_bounds),
