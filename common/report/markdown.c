@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "common/profile.h"
 #include "common/report/grid.h"
 #include "common/report/inert.h"
 #include "common/report/remarks.h"
@@ -15,6 +16,7 @@ enum {
     SHORTEST_ROW_BYTES = 24,
     SHORTEST_TEXT_BYTES = 64,
     SHORT_HASH = 10,
+    FUNCTIONS_SHOWN = 5,
 };
 
 /* One attempt at fitting the report. */
@@ -132,6 +134,55 @@ static void put_errors(struct page *page)
     }
 }
 
+static bool has_gained(const struct profile *profile, size_t index)
+{
+    return index < profile->function_count && profile_gain(&profile->functions[index]) > 0;
+}
+
+/* Only gains beyond the noise: a name in a comment reads as an accusation. */
+static void put_profile(struct page *page, const struct profile *profile)
+{
+    struct buf title = {0};
+    size_t shown = 0;
+    wording_profile(&title, profile);
+    buf_putc(&page->text, '\n');
+    put_text(page, title.data);
+    buf_puts(&page->text, ".\n");
+    for (size_t i = 0; has_gained(profile, i) && shown < FUNCTIONS_SHOWN; i++) {
+        const struct profile_row *function = &profile->functions[i];
+        if (!function->clear)
+            continue;
+        if (!shown++)
+            buf_printf(&page->text, "\n| function | %s | %s | gain |\n|:---|---:|---:|---:|\n",
+                       side_titles[SIDE_HEAD], side_titles[SIDE_BASE]);
+        buf_puts(&page->text, "| ");
+        put_text(page, function->name);
+        buf_printf(&page->text, " | %.2f%% | %.2f%% | %+.2f |\n", function->cost[SIDE_HEAD],
+                   function->cost[SIDE_BASE], profile_gain(function));
+    }
+    if (!shown)
+        buf_puts(&page->text, "No function gained more than the profile's noise.\n");
+    buf_release(&title);
+}
+
+static void put_profiles(struct page *page)
+{
+    for (size_t i = 0; i < page->shown.profile_count; i++)
+        if (!page->shown.profiles[i].error)
+            put_profile(page, &page->shown.profiles[i]);
+}
+
+static void put_profile_remarks(struct page *page)
+{
+    for (size_t i = 0; i < page->shown.profile_count; i++) {
+        const struct profile *profile = &page->shown.profiles[i];
+        char *subject = str_format("Profile of %s", profile->result);
+        if (profile->error || profile->note)
+            put_remark(page, subject, profile->error ? profile->error : profile->note);
+        free(subject);
+    }
+}
+
 static void put_remarks(struct page *page)
 {
     const struct run *run = &page->shown;
@@ -145,6 +196,7 @@ static void put_remarks(struct page *page)
                    remark->text);
     }
     remarks_release(&remarks);
+    put_profile_remarks(page);
     for (size_t i = 0; i < run->notes.count; i++)
         put_remark(page, "Note", run->notes.items[i]);
 }
@@ -206,6 +258,7 @@ static void put_page(struct page *page)
         buf_printf(&page->text, "\nThere is no room here for %zu more result%s.\n", dropped,
                    dropped == 1 ? "" : "s");
     put_errors(page);
+    put_profiles(page);
     if (fold_method)
         buf_puts(&page->text, "\n<details><summary>Notes and method</summary>\n");
     put_remarks(page);
@@ -269,6 +322,8 @@ static bool shrink(struct page *page)
         shown->notes.count = OPEN_ROWS_MAX;
     else if (rows > 1)
         shown->result_count = rows * 4 / 5;
+    else if (shown->profile_count)
+        shown->profile_count--;
     else if (page->text_bytes / 2 >= SHORTEST_TEXT_BYTES)
         page->text_bytes /= 2;
     else if (shown->result_count || shown->notes.count)

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "common/profile.h"
 #include "common/report/inert.h"
 #include "common/report/markdown.h"
 #include "common/text.h"
@@ -132,6 +133,47 @@ TEST(a_long_report_keeps_the_worst_and_counts_what_it_drops)
     run_release(&run);
 }
 
+static struct profile *add_profile(struct run *run, const char *result)
+{
+    struct profile *profile = MEM_PUSH(run->profiles, run->profile_count);
+    *profile = (struct profile){.result = str_copy(result),
+                                .profiler = str_copy("perf"),
+                                .event = str_copy("cycles"),
+                                .total = {[SIDE_BASE] = 100, [SIDE_HEAD] = 109}};
+    return profile;
+}
+
+static void add_function(struct profile *profile, const char *name, double gain, bool clear)
+{
+    *MEM_PUSH(profile->functions, profile->function_count) =
+        (struct profile_row){str_copy(name), {[SIDE_BASE] = 10, [SIDE_HEAD] = 10 + gain}, clear};
+}
+
+TEST(a_profile_names_the_top_functions_that_clearly_gained)
+{
+    struct run run = {0};
+    add(&run, "slow", -9, VERDICT_REGRESSION);
+    struct profile *profile = add_profile(&run, "slow");
+    add_function(profile, "operator|<T>@plt", 6.5, true);
+    add_function(profile, "noisy", 3, false);
+    for (int i = 0; i < 9; i++)
+        add_function(profile, "minor", 1, true);
+    profile = add_profile(&run, "spread");
+    add_function(profile, "noisy", 3, false);
+    add_function(profile, "faster", -3, true);
+    add_profile(&run, "other")->error = str_copy("perf is not installed");
+    char *text = render(&run, 60000), *fold = strstr(text, "<details>");
+    assert_contains(fold, "**Profile of other**: perf is not installed");
+    *fold = '\0';
+    assert_contains(text, "Profile of slow (perf, cycles): the same work costs 109.0% of master's");
+    assert_contains(text, "| operator\\|&lt;T&gt;@&#8203;plt | 16.50% | 10.00% | +6.50 |\n");
+    assert_int_equal(count_of(text, "| minor |"), 4);
+    assert_int_equal(count_of(text, "No function gained more"), 1);
+    assert_int_equal(count_of(text, "noisy") + count_of(text, "faster"), 0);
+    free(text);
+    run_release(&run);
+}
+
 static char *hostile_text(struct random *random)
 {
     static const char *const pieces[] = {"@",    "&",         "\n/close", "```", "\U0001F600",
@@ -153,6 +195,8 @@ TEST(any_report_fits_and_stays_whole)
             char *name = hostile_text(&random);
             struct result *result = add(&run, name, -5, random_below(&random, VERDICT_COUNT));
             result->error = result->verdict == VERDICT_FAILED ? hostile_text(&random) : NULL;
+            if (run.profile_count < PROFILE_MOST)
+                add_function(add_profile(&run, name), name, 5, true);
             free(name);
         }
         size_t most_bytes = 4000 + random_below(&random, 30000);
@@ -179,6 +223,7 @@ int main(void)
         cmocka_unit_test(text_is_cut_between_characters),
         cmocka_unit_test(a_brief_report_shows_the_changes_and_folds_the_rest),
         cmocka_unit_test(a_long_report_keeps_the_worst_and_counts_what_it_drops),
+        cmocka_unit_test(a_profile_names_the_top_functions_that_clearly_gained),
         cmocka_unit_test(any_report_fits_and_stays_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
