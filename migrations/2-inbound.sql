@@ -22,7 +22,8 @@ CREATE TABLE polls (
     project_id    INTEGER PRIMARY KEY REFERENCES projects,
     refs_sha256   TEXT NOT NULL,    -- of the last list of refs
     with_requests INTEGER NOT NULL, -- that list had the requests' refs too
-    newest_ms     INTEGER NOT NULL  -- the latest change of a request that the API has shown
+    newest_ms     INTEGER NOT NULL, -- the latest change of a request that the API has shown
+    paused_ms     INTEGER NOT NULL  -- a rate limit bars the API until then
 );
 
 CREATE TABLE polled_refs (

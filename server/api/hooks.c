@@ -7,6 +7,7 @@
 #include "server/forges/webhook.h"
 #include "server/settings/settings.h"
 #include "server/store/deliveries.h"
+#include "server/store/outbox.h"
 #include "server/store/queue.h"
 
 static const char *read_header(const void *request, const char *name)
@@ -58,6 +59,14 @@ static void accept_event(struct call *call, const struct webhook_reading *readin
         reply_failure(call->request, 429, &full);
 }
 
+static void accept_pipeline(struct call *call, const struct pipeline *pipeline)
+{
+    store_begin(call->store);
+    outbox_revisit(call->store, call->project.id, pipeline->commit, pipeline->request);
+    if (call_commit(call))
+        reply_json(call->request, 202, json_pack("{ss}", "status", "accepted"));
+}
+
 static void take(struct call *call, const struct webhook *webhook)
 {
     struct webhook_reading reading = {0};
@@ -68,6 +77,8 @@ static void take(struct call *call, const struct webhook *webhook)
         reply_failure(call->request, 400, &err);
     else if (reading.ignored)
         reply_ignored(call, reading.ignored);
+    else if (*reading.pipeline.commit)
+        accept_pipeline(call, &reading.pipeline);
     else if (!reading.repo || is_ours(call, reading.repo))
         accept_event(call, &reading);
     webhook_reading_release(&reading);

@@ -24,6 +24,12 @@ struct event {
     struct pull pull; /* its number is 0 for a push */
 };
 
+/* A pipeline of GitLab's has begun, and may have taken the place of the one with our status. */
+struct pipeline {
+    char commit[GIT_HASH_SIZE]; /* the request's head, or its merge with the target */
+    int64_t request;            /* or 0 */
+};
+
 #define BRANCH_PREFIX "refs/heads/"
 
 void pull_release(struct pull *pull);

@@ -10,6 +10,19 @@
 
 enum { LONGEST_SHOWN = 1000 };
 
+const struct forge *forge_of_kind(enum forge_kind kind)
+{
+    static const struct forge *const forges[FORGE_KIND_COUNT] = {[FORGE_GITHUB] = &forge_github,
+                                                                 [FORGE_GITLAB] = &forge_gitlab,
+                                                                 [FORGE_GITEA] = &forge_gitea};
+    return forges[kind];
+}
+
+char *forge_pull_ref(const struct forge *forge, int64_t number)
+{
+    return str_format("%s%" PRId64 "/head", forge->pull_refs, number);
+}
+
 int forge_read_pull(const struct forge *forge, const json_t *object, struct event *event,
                     struct error *err)
 {
@@ -19,7 +32,7 @@ int forge_read_pull(const struct forge *forge, const json_t *object, struct even
         return error_set(err, ERROR_INPUT,
                          "a request needs its number, its target branch and the full hash of its "
                          "head");
-    event->ref = str_format("%s%" PRId64 "/head", forge->pull_refs, pull->number);
+    event->ref = forge_pull_ref(forge, pull->number);
     memcpy(event->after, pull->head, sizeof event->after);
     return 0;
 }

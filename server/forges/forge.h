@@ -19,12 +19,21 @@ struct forge {
     const char *pulls_route;            /* below the repository, newest first; then a page number */
     /* Reads a request from a payload or from the API, and leaves out what is missing. */
     void (*read_pull)(const json_t *object, struct pull *pull);
+
+    const char *pipeline_event; /* or NULL */
+    /* Returns whether the payload tells of one that has begun. */
+    bool (*read_pipeline)(const json_t *payload, struct pipeline *pipeline);
 };
 
 #define PULLS_PER_PAGE 50
 #define PULLS_PER_PAGE_TEXT "50"
 
 extern const struct forge forge_github, forge_gitlab, forge_gitea, forge_forgejo, forge_bare_git;
+
+/* `kind` is not FORGE_NONE. */
+const struct forge *forge_of_kind(enum forge_kind kind);
+/* Where the repository keeps a request's head, as a new string. */
+char *forge_pull_ref(const struct forge *forge, int64_t number);
 
 /* Fills the zeroed `event`, which the caller releases either way. */
 int forge_read_pull(const struct forge *forge, const json_t *object, struct event *event,

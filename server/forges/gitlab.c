@@ -97,6 +97,19 @@ static void read_pull(const json_t *object, struct pull *pull)
     pull->source_repo = pull->fork ? read_source_repo(object, source_id) : NULL;
 }
 
+/* Our own statuses make and finish pipelines, and must not call forth more of themselves. */
+static bool read_pipeline(const json_t *payload, struct pipeline *pipeline)
+{
+    static const char *const endings[] = {"success", "failed", "canceled", "skipped"};
+    const json_t *object = json_object_get(payload, "object_attributes");
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_equal(json_get_text(object, "status"), endings[i]))
+            return false;
+    pipeline->request = json_get_integer(json_object_get(payload, "merge_request"), "iid");
+    return !text_equal(json_get_text(object, "source"), "external") &&
+           forge_hash(object, "sha", pipeline->commit);
+}
+
 const struct forge forge_gitlab = {
     .kind = FORGE_GITLAB,
     .event_header = "X-Gitlab-Event",
@@ -112,4 +125,6 @@ const struct forge forge_gitlab = {
         "/merge_requests?state=all&order_by=updated_at&sort=desc&per_page=" PULLS_PER_PAGE_TEXT
         "&page=",
     .read_pull = read_pull,
+    .pipeline_event = "Pipeline Hook",
+    .read_pipeline = read_pipeline,
 };

@@ -57,6 +57,14 @@ static int read_pull(const struct forge *forge, const json_t *payload,
                            err);
 }
 
+static int read_pipeline(const struct forge *forge, const json_t *payload,
+                         struct webhook_reading *reading)
+{
+    if (!forge->read_pipeline(payload, &reading->pipeline))
+        reading->ignored = "only the start of a pipeline matters";
+    return 0;
+}
+
 int webhook_read(const struct webhook *webhook, struct webhook_reading *reading, struct error *err)
 {
     const struct forge *forge = sender_of(webhook);
@@ -66,8 +74,8 @@ int webhook_read(const struct webhook *webhook, struct webhook_reading *reading,
         return error_set(err, ERROR_INPUT, "the header %s is missing", forge->event_header);
     reading->forge = forge->kind;
     reading->id = id && *id && strlen(id) <= LONGEST_ID ? id : NULL;
-    bool push = text_equal(name, forge->push_event);
-    if (!push && !text_equal(name, forge->pull_event)) {
+    bool push = text_equal(name, forge->push_event), pull = text_equal(name, forge->pull_event);
+    if (!push && !pull && !text_equal(name, forge->pipeline_event)) {
         reading->ignored = text_equal(name, "ping") ? "a ping: the webhook works"
                                                     : "neither a push to a branch nor a request";
         return 0;
@@ -76,7 +84,8 @@ int webhook_read(const struct webhook *webhook, struct webhook_reading *reading,
     json_t *payload = skim_parse("the payload", webhook->body, SKIMMED_LIMIT, err);
     int status = !payload ? -1
                  : push   ? read_push(payload, reading, err)
-                          : read_pull(forge, payload, reading, err);
+                 : pull   ? read_pull(forge, payload, reading, err)
+                          : read_pipeline(forge, payload, reading);
     json_decref(payload);
     return status;
 }

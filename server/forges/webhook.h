@@ -21,9 +21,10 @@ struct webhook_keys {
 struct webhook_reading {
     enum forge_kind forge;
     const char *id;      /* that stays the same when the forge repeats it, or NULL */
-    const char *ignored; /* why it asks for nothing; else there is an event */
+    const char *ignored; /* why it asks for nothing; else there is an event or a pipeline */
     struct event event;
-    char *repo; /* the repository that a request belongs to, or NULL */
+    struct pipeline pipeline; /* its commit is empty if there is none */
+    char *repo;               /* the repository that a request belongs to, or NULL */
 };
 
 /* Returns 0 if the sender knew a key; else `err` says what to check. */

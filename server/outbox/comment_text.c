@@ -2,6 +2,7 @@
 
 #include "common/report/inert.h"
 #include "common/report/markdown.h"
+#include "server/forges/forge.h"
 #include "server/outbox/ruling.h"
 #include "server/store/standing.h"
 
@@ -90,6 +91,16 @@ static void put_section(struct buf *out, const struct posting *posting,
         put_report(out, posting, &section->earlier, "Earlier", most_bytes - (out->size - start));
 }
 
+/* A maintainer's clone does not have a fork's commits. */
+static void fetch_first(struct run *run, const struct posting *posting)
+{
+    char *ref = forge_pull_ref(forge_of_kind(posting->to.forge.kind), posting->message.number);
+    char *alone = run->command;
+    run->command = alone ? str_format("git fetch origin %s\n%s", ref, alone) : NULL;
+    free(alone);
+    free(ref);
+}
+
 enum comment_news comment_text(struct buf *out, const struct posting *posting)
 {
     size_t count = 0;
@@ -100,6 +111,8 @@ enum comment_news comment_text(struct buf *out, const struct posting *posting)
     for (size_t i = 0; i < count; i++) {
         struct ruling *ruling = &sections[i].ruling;
         ruling_init(ruling, posting->store, &posting->project, standings[i].run_id);
+        if (standings[i].from_fork)
+            fetch_first(&ruling->record.run, posting);
         if (!has_verdict(&ruling->record.run) && standings[i].earlier_id)
             ruling_init(&sections[i].earlier, posting->store, &posting->project,
                         standings[i].earlier_id);

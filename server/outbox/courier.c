@@ -4,11 +4,11 @@
 #include "common/interrupt.h"
 #include "common/log.h"
 #include "common/text.h"
+#include "server/forges/rate_limit.h"
 #include "server/outbox/posting.h"
 
 enum { ROUND_MESSAGES = 10, NAP_MS = 50, SECOND_MS = 1000, MINUTE_MS = 60 * SECOND_MS };
 
-#define LONGEST_ASKED_MS ((int64_t)2 * 60 * MINUTE_MS)
 #define KEPT_MS ((int64_t)30 * 24 * 60 * MINUTE_MS)
 
 /* Waits double from the first to the longest. */
@@ -18,7 +18,7 @@ static const struct remedy {
     int attempts; /* after which the message is given up; 0: the channel waits, and loses nothing */
 } remedies[TROUBLE_COUNT] = {
     [TROUBLE_AWAY] = {HEALTH_UNREACHABLE, SECOND_MS, 5 * MINUTE_MS, 0},
-    [TROUBLE_LIMITED] = {HEALTH_LIMITED, MINUTE_MS, 60 * MINUTE_MS, 0},
+    [TROUBLE_LIMITED] = {HEALTH_LIMITED, RATE_LIMIT_USUAL_MS, 60 * MINUTE_MS, 0},
     [TROUBLE_TOKEN] = {HEALTH_UNAUTHORIZED, 5 * SECOND_MS, 15 * MINUTE_MS, 0},
     [TROUBLE_SETTINGS] = {HEALTH_FAILING, 5 * SECOND_MS, 15 * MINUTE_MS, 0},
     [TROUBLE_BROKEN] = {HEALTH_FAILING, SECOND_MS, 15 * MINUTE_MS, 300},
@@ -58,7 +58,7 @@ static int64_t wait_ms(const struct exchange *exchange, int failures)
     while (--failures > 0 && wait < remedy->longest_ms)
         wait *= 2;
     wait = wait < remedy->longest_ms ? wait : remedy->longest_ms;
-    asked_ms = asked_ms < LONGEST_ASKED_MS ? asked_ms : LONGEST_ASKED_MS;
+    asked_ms = asked_ms < RATE_LIMIT_LONGEST_MS ? asked_ms : RATE_LIMIT_LONGEST_MS;
     return wait > asked_ms ? wait : asked_ms;
 }
 
@@ -137,8 +137,9 @@ static int settle(struct posting *posting, bool delivered, struct error *err)
     if (!delivered && exchange->trouble == TROUBLE_LIMITED) {
         channel_limit(posting->store, channel, channel->paused_ms, channel->error);
     } else if (exhausted_ms > now_ms) {
-        channel->paused_ms =
-            exhausted_ms < now_ms + LONGEST_ASKED_MS ? exhausted_ms : now_ms + LONGEST_ASKED_MS;
+        channel->paused_ms = exhausted_ms < now_ms + RATE_LIMIT_LONGEST_MS
+                                 ? exhausted_ms
+                                 : now_ms + RATE_LIMIT_LONGEST_MS;
         channel_limit(posting->store, channel, channel->paused_ms,
                       "The token has no calls left; messages wait until it has");
     }

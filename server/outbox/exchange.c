@@ -6,6 +6,7 @@
 #include "common/interrupt.h"
 #include "common/report/inert.h"
 #include "common/text.h"
+#include "server/forges/rate_limit.h"
 
 enum { TIMEOUT_MS = 30000, REDIRECTS_MAX = 3, PAGES_MAX = 200, WORDS_BYTES = 300, NAP_MS = 50 };
 
@@ -42,22 +43,6 @@ void exchange_keep_pace(const struct exchange *exchange)
         clock_sleep_ms(left_ms < NAP_MS ? left_ms : NAP_MS);
 }
 
-static const char *limit_header(const struct reply *reply, const char *name)
-{
-    const char *value = http_header(&reply->details, name);
-    return value ? value : http_header(&reply->details, name + strlen("X-"));
-}
-
-/* When calls may be made again, if this reply took the last one; else 0. */
-static int64_t exhausted_until_ms(const struct reply *reply)
-{
-    const char *reset = limit_header(reply, "X-RateLimit-Reset");
-    if (!reset || !text_equal(limit_header(reply, "X-RateLimit-Remaining"), "0"))
-        return 0;
-    long long seconds = strtoll(reset, NULL, 10);
-    return seconds > 0 && seconds < INT64_MAX / 1000 ? seconds * 1000 : 0;
-}
-
 /* Appends the status and what the receiver said with it. The dashboard shows this to any reader. */
 static void put_words(struct buf *out, const struct exchange *exchange, const struct reply *reply)
 {
@@ -88,9 +73,7 @@ static void put_words(struct buf *out, const struct exchange *exchange, const st
 static enum trouble trouble_of(const struct exchange *exchange, const struct reply *reply)
 {
     int status = reply->status;
-    if (status == 429 || (status == 403 && (http_header(&reply->details, "Retry-After") ||
-                                            exhausted_until_ms(reply) ||
-                                            strcasestr(buf_text(&reply->body), "rate limit"))))
+    if (rate_limit_refused(status, &reply->details, &reply->body))
         return TROUBLE_LIMITED;
     if (status == 401)
         return TROUBLE_TOKEN;
@@ -180,7 +163,7 @@ static int send_once(struct exchange *exchange, struct http_call call, struct re
                              "%s does not answer (%s); messages wait for it", exchange->to->title,
                              cause.message);
     }
-    exchange->exhausted_until_ms = exhausted_until_ms(reply);
+    exchange->exhausted_until_ms = rate_limit_reset_ms(&reply->details);
     return 0;
 }
 

@@ -1,4 +1,6 @@
 /* A commit's status for one machine class. */
+#include <inttypes.h>
+
 #include "common/report/inert.h"
 #include "common/report/report.h"
 #include "server/outbox/dialect.h"
@@ -44,10 +46,10 @@ static int post(struct posting *posting, const struct ruling *ruling, const stru
 {
     char *name = name_status(&posting->project, posting->message.labels);
     char *description = describe(ruling), *url = posting_run_url(posting, source->run_id);
-    /* On GitLab a request may have a pipeline that was not there for the push. */
-    bool by_request = posting->to.forge.kind == FORGE_GITLAB && source->request;
-    char *words =
-        str_format("%d\n%s\n%s\n%s\n%d", (int)ruling->outcome, name, description, url, by_request);
+    /* On GitLab the same words may be due in another pipeline, so each time it is asked. */
+    int64_t occasion = posting->to.forge.kind == FORGE_GITLAB ? posting->message.version : 0;
+    char *words = str_format("%d\n%s\n%s\n%s\n%" PRId64, (int)ruling->outcome, name, description,
+                             url, occasion);
     struct status status = {posting->message.commit, name,  description, url,
                             ruling->outcome,         source};
     int result =

@@ -126,8 +126,8 @@ static int store_changes_since(struct survey *survey, const struct poll_mark *ol
         requests = false;
     }
     store_begin(survey->store);
-    for (const struct change *change = survey->changes; change < survey->changes + survey->count;
-         change++) {
+    for (size_t i = 0; i < survey->count; i++) {
+        const struct change *change = &survey->changes[i];
         polled_ref_put(survey->store, project->id, change->ref, change->after);
         if (change->number ? requests
                            : *old->refs_sha256 ||
@@ -171,7 +171,8 @@ int poll_refs(const char *data_dir, struct store *store, struct project *project
     struct buf list = {.limit = LIST_LIMIT};
     struct poll_mark old;
     poll_mark_read(store, project->id, &old);
-    struct poll_mark mark = {.with_requests = with_requests, .newest_ms = old.newest_ms};
+    struct poll_mark mark = old;
+    mark.with_requests = with_requests;
     int status = list_refs(data_dir, project, with_requests, &list, err);
     crypto_sha256(buf_text(&list), list.size, mark.refs_sha256);
     if (!status && list.size && !project->branch)

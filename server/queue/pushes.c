@@ -140,8 +140,8 @@ static int add_plan(struct batch *batch, const struct deliveries *due,
 
 static int take_all(struct batch *batch, const struct deliveries *due, struct error *err)
 {
-    for (const struct delivery *delivery = due->items; delivery < due->items + due->count;
-         delivery++) {
+    for (size_t i = 0; i < due->count; i++) {
+        const struct delivery *delivery = &due->items[i];
         bool pull = delivery->event.pull.number;
         if ((!pull && push_looks_back(&batch->intake, &delivery->event) && flush(batch, err)) ||
             add_plan(batch, due, delivery, err))

@@ -183,6 +183,16 @@ void message_release(struct message *message)
     *message = (struct message){0};
 }
 
+void outbox_revisit(struct store *store, int64_t project_id, const char *head, int64_t number)
+{
+    sql_run(store,
+            "INSERT INTO outbox_news SELECT r.id FROM requests q"
+            " JOIN request_runs l ON l.request_id = q.id JOIN runs r ON r.id = l.run_id"
+            " WHERE ((q.project_id = ?1 AND q.head = ?2) OR (q.project_id = ?1 AND q.number = ?3))"
+            " AND q.open AND r.head = q.head",
+            VALUES(ID(project_id), TEXT(head), INTEGER(number)));
+}
+
 void outbox_retry(struct store *store, int64_t project_id)
 {
     sql_run(store,

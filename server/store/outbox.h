@@ -95,6 +95,8 @@ void message_update(struct store *store, const struct message *message);
 int64_t message_alert(struct store *store, const struct message *message, struct buf *event);
 void message_release(struct message *message);
 
+/* Makes the messages of the open requests with that head, or that number, due again. */
+void outbox_revisit(struct store *store, int64_t project_id, const char *head, int64_t number);
 /* Ends every wait of a project but a rate limit, and takes up what was given up. */
 void outbox_retry(struct store *store, int64_t project_id);
 /* Forgets what was settled before that time, but for comments, which may yet be edited. */

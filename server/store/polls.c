@@ -22,22 +22,24 @@ void poll_mark_read(struct store *store, int64_t project_id, struct poll_mark *m
 {
     *mark = (struct poll_mark){0};
     struct rows rows = sql_query(
-        store, "SELECT refs_sha256, with_requests, newest_ms FROM polls WHERE project_id = ?",
+        store,
+        "SELECT refs_sha256, with_requests, newest_ms, paused_ms FROM polls WHERE project_id = ?",
         VALUES(ID(project_id)));
     while (rows_next(&rows)) {
         snprintf(mark->refs_sha256, sizeof mark->refs_sha256, "%s", rows_text(&rows));
         mark->with_requests = rows_integer(&rows);
         mark->newest_ms = rows_integer(&rows);
+        mark->paused_ms = rows_integer(&rows);
     }
 }
 
 void poll_mark_write(struct store *store, int64_t project_id, const struct poll_mark *mark)
 {
     sql_run(store,
-            "INSERT OR REPLACE INTO polls (project_id, refs_sha256, with_requests, newest_ms)"
-            " VALUES (?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO polls (project_id, refs_sha256, with_requests, newest_ms,"
+            " paused_ms) VALUES (?, ?, ?, ?, ?)",
             VALUES(ID(project_id), TEXT(mark->refs_sha256), INTEGER(mark->with_requests),
-                   INTEGER(mark->newest_ms)));
+                   INTEGER(mark->newest_ms), INTEGER(mark->paused_ms)));
 }
 
 void polled_refs_read(struct store *store, int64_t project_id, struct strlist *refs,

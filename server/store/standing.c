@@ -14,7 +14,9 @@
     " r.head = q.head AND NOT EXISTS (SELECT 1 FROM request_runs m JOIN runs n ON n.id = m.run_id" \
     "  WHERE m.request_id = q.id AND n.id > r.id AND n.head = r.head AND n.labels = r.labels)"
 
-#define SOURCE " q.number, coalesce(q.source_branch, r.branch), q.fork, q.source_repo"
+#define SOURCE                                                                                     \
+    " q.number, q.open AND q.head = r.head, coalesce(q.source_branch, r.branch), q.fork, "         \
+    "q.source_repo"
 
 static struct standing *read_all(struct rows rows, size_t *count)
 {
@@ -25,6 +27,7 @@ static struct standing *read_all(struct rows rows, size_t *count)
         standing->run_id = rows_integer(&rows);
         standing->earlier_id = rows_integer(&rows);
         standing->request = rows_integer(&rows);
+        standing->mergeable = rows_integer(&rows);
         standing->branch = str_copy(rows_text(&rows));
         standing->from_fork = rows_integer(&rows);
         standing->fork = str_copy(rows_text(&rows));

@@ -12,6 +12,7 @@ struct standing {
     int64_t earlier_id; /* a request's last run of that class with a verdict, before it; or 0 */
     /* Where the commit comes from, as far as is known. */
     int64_t request;
+    bool mergeable; /* the request is open, and this commit is its head */
     char *branch;
     bool from_fork;
     char *fork; /* its path or id */

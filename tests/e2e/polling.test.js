@@ -68,10 +68,17 @@ for (const forge of FORGES) {
     const release = commitAt(repo, "refs/heads/release", repo.first);
     const own = { number: 1, head: commitAt(repo, "refs/heads/topic", release), target: "release" };
     let list = [listedRequest(forge, own)];
+    const callsMs = [];
+    let limitedAt = 0;
     host.intercept = (url, response, { headers }) => {
       if (!url.pathname.startsWith("/api/")) return false;
       const sound = url.pathname === path && headers[header] === token && url.search.includes(order);
       const page = Number(url.searchParams.get("page"));
+      callsMs.push(Date.now());
+      if (page === 2 && !limitedAt) {
+        limitedAt = callsMs.length;
+        return response.writeHead(forge === "github" ? 403 : 429, { "Retry-After": "1" }).end();
+      }
       const items = list.slice(2 * page - 2, 2 * page);
       return response.writeHead(sound ? 200 : 404).end(JSON.stringify(items));
     };
@@ -94,5 +101,6 @@ for (const forge of FORGES) {
       [repo.first, head, "queued", true],
     ]);
     assert.equal((await project.runs())[1].request.title, "a\ufffdb");
+    assert.ok(callsMs[limitedAt] - callsMs[limitedAt - 1] >= 990, "it waits out a rate limit");
   });
 }

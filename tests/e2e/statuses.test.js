@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { same, slower, startScene } from "./support/forges/scene.js";
-import { FORGES, pushEvent, send } from "./support/payloads.js";
-import { madeResult, madeRun, NO_COMMIT, startServer } from "./support/server.js";
+import { FORGES, requestRef } from "./support/payloads.js";
+import { madeResult, madeRun, startServer } from "./support/server.js";
 import { Workspace } from "./support/workspace.js";
 
 const PUBLIC = "https://perf.invalid/tare";
@@ -45,8 +45,10 @@ async function wholeRound(t, server, kind) {
   const held = (await scene.project.runs()).at(-1).id;
   await scene.act(held, "approve");
   assert.match((await scene.status(fork.head)).description, /^Queued/);
-  await scene.finish(slower());
+  await scene.finish({ ...slower(), command: "tare compare a b" });
   assert.equal((await scene.status(fork.head)).state, failure);
+  const repeat = `git fetch origin ${requestRef(kind, fork.number)}\ntare compare a b\n`;
+  assert.ok((await scene.comment(fork)).includes(repeat));
   await scene.act(held, "accept", { reason: `worth it 🚀 @all ${"x".repeat(200)}` });
   const accepted = await scene.status(fork.head);
   assert.equal(accepted.state, "success");
@@ -155,37 +157,4 @@ test("statuses and comments", async (t) => {
     assert.match(comment, /### x86: Regression.*no room.*### arm: No regression.*no room/s);
     assert.doesNotMatch(comment, /@b|[^&]#\d/);
   });
-
-  await t.test(
-    "GitLab: the status joins the newest pipeline, and leaves none running",
-    async (t) => {
-      const scene = await startScene(t, server, "gitlab");
-      const { forge } = scene;
-      const head = scene.commit("topic", "master");
-      await send(
-        scene.project,
-        pushEvent("gitlab", { branch: "topic", before: NO_COMMIT, after: head }),
-      );
-      assert.equal((await scene.status(head)).ref, "topic");
-      forge.addPipeline(head, "refs/merge-requests/1/head", { source: "merge_request_event" });
-      await scene.announce({ number: 1, source: "topic", head }, "opened");
-      await scene.finish(slower());
-      await scene.drained();
-      assert.deepEqual(
-        forge.jobs.map(({ pipeline_id, state }) => [pipeline_id, state]).sort(),
-        forge.pipelines.map(({ id }) => [id, "failed"]),
-      );
-      assert.equal(forge.pipelines.length, 2);
-
-      forge.forks = { "friend/repo": true, "stranger/repo": false };
-      const places = [];
-      for (const fork of Object.keys(forge.forks)) {
-        const { project, ref } = await scene.status(
-          (await scene.open({ fork, number: 5 + places.length })).head,
-        );
-        places.push(`${project} ${ref}`);
-      }
-      assert.deepEqual(places, ["friend/repo topic-1", "owner/repo refs/merge-requests/6/head"]);
-    },
-  );
 });

@@ -101,6 +101,15 @@ export function requestEvent(forge, request) {
   return { forge, event: "Merge Request Hook", payload };
 }
 
+/** GitLab's news of a pipeline {id, sha, ref, source}, which is of the request `number` if any. */
+export function pipelineEvent(pipeline, status, number) {
+  const payload = {
+    ...{ object_kind: "pipeline", object_attributes: { ...pipeline, status } },
+    merge_request: number ? { id: 1000 + number, iid: number } : null,
+  };
+  return { forge: "gitlab", event: "Pipeline Hook", payload };
+}
+
 const hmac = (key, text, encoding) => createHmac("sha256", key).update(text).digest(encoding);
 
 function gitlabHeaders(event, body, secret, { id, signingToken, sentS }) {

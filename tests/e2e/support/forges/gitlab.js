@@ -11,10 +11,14 @@ export class GitLab extends Forge {
   prefix = "/api/v4";
   /** Oldest first: {id, project, sha, ref, source}. */
   pipelines = [];
+  /** The one that a request heeds: its newest own, until a post to its branch displaces that. */
+  headPipeline;
   /** A job of a pipeline, as it is now. `statuses` has each of its states. */
   jobs = [];
   /** Whether the token may write, for each fork's path. */
   forks = {};
+  /** The parents of the commits that GitLab made for merged results. */
+  merges = {};
   /** The quick actions that notes have run. */
   actions = [];
 
@@ -23,6 +27,7 @@ export class GitLab extends Forge {
     ...[
       ["POST", "statuses/(\\w+)", this.postStatus],
       ["GET", "repository/commits/(\\w+)/statuses", this.listStatuses],
+      ["GET", "repository/commits/(\\w+)", this.showMerge],
       ["GET", "pipelines", this.listPipelines],
       ["POST", "merge_requests/(\\d+)/notes", this.postNote],
       ["GET", "merge_requests/(\\d+)/notes", this.listNotes],
@@ -46,6 +51,7 @@ export class GitLab extends Forge {
   addPipeline(sha, ref, { project = this.repo, source = "push" } = {}) {
     const pipeline = { id: this.newId(), project, sha, ref, source };
     this.pipelines.push(pipeline);
+    if (source === "merge_request_event") this.headPipeline = pipeline;
     return pipeline;
   }
 
@@ -54,7 +60,15 @@ export class GitLab extends Forge {
   }
 
   listPipelines(call) {
-    return this.page(call, this.pipelinesOf(call.project, call.query.get("sha")), { usual: 20 });
+    const fits = (one) =>
+      one.project === call.project &&
+      ["sha", "ref"].every((key) => !call.query.has(key) || call.query.get(key) === one[key]);
+    return this.page(call, this.pipelines.filter(fits).reverse(), { usual: 20 });
+  }
+
+  showMerge(call, id) {
+    if (!this.merges[id]) throw refusal(404, "404 Commit Not Found");
+    return { status: 200, body: { id, parent_ids: this.merges[id] } };
   }
 
   /** The stand-in has no branches, so it cannot pick a ref as GitLab would. */
@@ -75,7 +89,9 @@ export class GitLab extends Forge {
     for (const key of ["ref", "target_url", "description"]) {
       if (body[key]?.length > 255) throw refusal(400, { [key]: ["is too long"] });
     }
-    const { id: pipeline_id, ref } = this.findPipeline(project, sha, body);
+    const pipeline = this.findPipeline(project, sha, body);
+    const { id: pipeline_id, ref } = pipeline;
+    if (!ref.startsWith("refs/")) this.headPipeline = pipeline;
     const same = (job) => job.pipeline_id === pipeline_id && job.name === name;
     let job = this.jobs.filter(same).find(unfinished);
     if (job && (state === "pending" || state === job.state)) {
