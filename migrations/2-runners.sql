@@ -23,6 +23,7 @@ CREATE TABLE leases (
     run_id     INTEGER PRIMARY KEY REFERENCES runs,
     runner_id  INTEGER NOT NULL, -- it may have been forgotten
     started_ms INTEGER NOT NULL,
+    sandbox    INTEGER NOT NULL DEFAULT 1, -- whether the runner had one
     noise      REAL              -- percent: the median over the run's results
 );
 CREATE INDEX leases_with_noise ON leases (runner_id, started_ms) WHERE noise IS NOT NULL;
@@ -55,7 +56,7 @@ CREATE TABLE slurm_jobs (
 );
 CREATE INDEX slurm_jobs_of_run ON slurm_jobs (run_id);
 
--- Why sbatch last refused a job of a machine class, until it takes one.
+-- Why Slurm last refused a job of a machine class or could not be asked, until that passes.
 CREATE TABLE slurm_refusals (
     project_id INTEGER NOT NULL REFERENCES projects,
     labels     TEXT NOT NULL,

@@ -23,6 +23,11 @@ void courier_pause(int64_t *pause_ms)
     clock_sleep_ms(*pause_ms);
 }
 
+bool courier_may_retry(const struct api_client *api)
+{
+    return api_is_away(api) || api->status == 408 || api->status == 429 || api->status > 504;
+}
+
 static int post(struct api_client *api, const struct parcel *parcel, bool patient,
                 struct error *err)
 {
@@ -34,7 +39,7 @@ static int post(struct api_client *api, const struct parcel *parcel, bool patien
         api->despite_signal = interrupt_signal();
         api->timeout_ms = api->despite_signal ? FAREWELL_TIMEOUT_MS : UPLOAD_TIMEOUT_MS;
         reply = api_call(api, path, body, err);
-        if (reply || !api_is_away(api) || api->despite_signal || !patient)
+        if (reply || !courier_may_retry(api) || api->despite_signal || !patient)
             break;
         if (!pause_ms)
             log_event("runner: holding run %" PRId64 " for the server: %s", parcel->run_id,

@@ -12,6 +12,9 @@ int courier_deliver(struct api_client *api, struct parcel *parcel, bool patient,
 /* The same for each parcel that an earlier runner, or an earlier try, has left in `spool`. */
 void courier_sweep(struct api_client *api, const char *spool, bool patient);
 
+/* Whether the last call failed for a cause that passes: the server is away, or its proxy is busy.
+ */
+bool courier_may_retry(const struct api_client *api);
 /* Sleeps, a little longer each time, between calls. `*pause_ms` starts at 0. */
 void courier_pause(int64_t *pause_ms);
 

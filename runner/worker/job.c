@@ -51,7 +51,7 @@ static void read_policy(struct sandbox_policy *policy, const json_t *object)
     policy->processes = json_get_integer(sandbox, "processes");
 }
 
-int job_from_json(struct job *job, const json_t *object, struct error *err)
+int job_from_json(struct leased_job *job, const json_t *object, struct error *err)
 {
     struct compare_request *request = &job->request;
     const json_t *config = json_object_get(object, "config"),
@@ -86,7 +86,7 @@ int job_from_json(struct job *job, const json_t *object, struct error *err)
 /* Opens the job's mirror in the folder for builds. The caller closes the zeroed `mirror` either
  * way.
  */
-static int open_mirror(const struct job *job, struct mirror *mirror, struct error *err)
+static int open_mirror(const struct leased_job *job, struct mirror *mirror, struct error *err)
 {
     char *root = cache_find_root(NULL, err),
          *mirrors = root ? str_format("%s/mirrors", root) : NULL;
@@ -98,7 +98,7 @@ static int open_mirror(const struct job *job, struct mirror *mirror, struct erro
 }
 
 /* Returns the folder of a mirror that has the job's commits, or NULL with `err`. */
-static char *prepare_mirror(const struct job *job, struct error *err)
+static char *prepare_mirror(const struct leased_job *job, struct error *err)
 {
     struct mirror mirror = {0};
     char *dir = NULL;
@@ -112,7 +112,7 @@ static char *prepare_mirror(const struct job *job, struct error *err)
     return dir;
 }
 
-static void try_job(const struct job *job, struct run *run, struct runlog *log)
+static void try_job(const struct leased_job *job, struct run *run, struct runlog *log)
 {
     struct compare_request request = job->request;
     struct error err;
@@ -131,7 +131,7 @@ static void try_job(const struct job *job, struct run *run, struct runlog *log)
 }
 
 /* For damage that only a checkout finds. */
-static bool mend_mirror(const struct job *job, const struct run *run)
+static bool mend_mirror(const struct leased_job *job, const struct run *run)
 {
     if (run->state != RUN_FAILED || !run->error || !git_shows_damage(run->error))
         return false;
@@ -142,7 +142,7 @@ static bool mend_mirror(const struct job *job, const struct run *run)
     return mended;
 }
 
-void job_run(const struct job *job, struct run *run, struct runlog *log)
+void job_run(const struct leased_job *job, struct run *run, struct runlog *log)
 {
     try_job(job, run, log);
     if (!mend_mirror(job, run))
@@ -153,7 +153,7 @@ void job_run(const struct job *job, struct run *run, struct runlog *log)
     try_job(job, run, log);
 }
 
-void job_release(struct job *job)
+void job_release(struct leased_job *job)
 {
     patch_series_release(&job->request.patches);
     patch_series_release(&job->request.both);

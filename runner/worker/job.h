@@ -5,16 +5,16 @@
 #include "common/json.h"
 #include "runner/compare.h"
 
-struct job {
+struct leased_job {
     int64_t id, renew_ms;
     const char *lease, *project, *repo;
     struct compare_request request;
 };
 
 /* Fills the zeroed `job`, which points into `object`; the caller releases it either way. */
-int job_from_json(struct job *job, const json_t *object, struct error *err);
+int job_from_json(struct leased_job *job, const json_t *object, struct error *err);
 /* Fetches its commits, then does as compare_run does. */
-void job_run(const struct job *job, struct run *run, struct runlog *log);
-void job_release(struct job *job);
+void job_run(const struct leased_job *job, struct run *run, struct runlog *log);
+void job_release(struct leased_job *job);
 
 #endif

@@ -18,7 +18,7 @@ enum { USUAL_RENEW_MS = 1000, SHORTEST_RENEW_MS = 20, CALL_TIMEOUT_MS = 10000 };
 
 struct reporter {
     struct api_client api;
-    const struct job *job;
+    const struct leased_job *job;
     const struct runlog *log;
     size_t copied_bytes; /* of the log */
     pthread_t thread;
@@ -96,7 +96,7 @@ static void *keep_reporting(void *context)
     return NULL;
 }
 
-struct reporter *reporter_new(const struct api_client *api, const struct job *job,
+struct reporter *reporter_new(const struct api_client *api, const struct leased_job *job,
                               const struct runlog *log)
 {
     struct reporter *reporter = mem_new(1, sizeof *reporter);

@@ -8,7 +8,7 @@
 #include "runner/worker/job.h"
 
 /* `log` is read only inside reporter_progress. */
-struct reporter *reporter_new(const struct api_client *api, const struct job *job,
+struct reporter *reporter_new(const struct api_client *api, const struct leased_job *job,
                               const struct runlog *log);
 void reporter_free(struct reporter *reporter);
 

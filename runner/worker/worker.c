@@ -41,7 +41,7 @@ static int seal(struct parcel *parcel, const struct run *run, const struct runlo
     return parcel_seal(parcel, "result", body, err);
 }
 
-static void measure(const struct worker *worker, struct job *job, struct run *run,
+static void measure(const struct worker *worker, struct leased_job *job, struct run *run,
                     struct runlog *log)
 {
     struct sandbox_policy *policy = &job->request.sandbox;
@@ -58,7 +58,7 @@ static void measure(const struct worker *worker, struct job *job, struct run *ru
 
 static int work_on(const struct worker *worker, const json_t *lease, struct error *err)
 {
-    struct job job = {0};
+    struct leased_job job = {0};
     struct run run = {0};
     struct runlog log = {0};
     struct parcel parcel;
@@ -110,7 +110,9 @@ static json_t *ask_for_run(struct worker *worker, struct error *err)
         api->timeout_ms = ASK_TIMEOUT_MS;
         api->despite_signal = false;
         lease = api_call(api, "/api/v1/leases", body, err);
-        if (lease || err->kind != ERROR_SYSTEM || !api_is_away(api) ||
+        /* A result that draws a 500 may do so for ever, but asking again costs nothing. */
+        if (lease || err->kind == ERROR_INTERRUPTED ||
+            !(courier_may_retry(api) || api->status == 500) ||
             (options->once && clock_now_ms() - start_ms > ONCE_PATIENCE_MS))
             break;
         if (!pause_ms)

@@ -1,6 +1,7 @@
 #include "server/api/job_view.h"
 
 #include "common/text.h"
+#include "common/url.h"
 #include "server/api/inputs.h"
 #include "server/forges/address.h"
 #include "server/settings/settings.h"
@@ -9,16 +10,29 @@
 /* A renewal's answer is also how a runner learns that its run is cancelled. */
 enum { RENEWALS_A_LEASE = 4, LONGEST_RENEW_MS = 1000 };
 
-/* Nobody asks why history's runs differ, except of the commit that a bisect has found. */
+/* A bisect's wide steps only show the way to the commit whose profile is wanted. */
 static bool wants_profile(const struct run_record *record)
 {
-    if (text_equal(record->origin, origin_names[ORIGIN_BISECT]))
-        return record->against_parent;
-    return !text_equal(record->origin, origin_names[ORIGIN_BACKFILL]) &&
-           !text_equal(record->origin, origin_names[ORIGIN_ANCHOR]);
+    return !text_equal(record->origin, origin_names[ORIGIN_BISECT]) || record->against_parent;
 }
 
-json_t *job_view(struct call *call, int64_t id, const char *lease)
+/* The repository as its project was given it, with any login in the URL. */
+static json_t *repo_as_given(const struct project *project)
+{
+    const char *host = strstr(project->repo, "://");
+    if (!project->repo_login || !host)
+        return json_text(project->repo);
+    host += strlen("://");
+    struct buf url = {0};
+    buf_append(&url, project->repo, (size_t)(host - project->repo));
+    url_append_encoded(&url, project->repo_login, ":");
+    buf_printf(&url, "@%s", host);
+    json_t *text = json_text(buf_text(&url));
+    buf_release(&url);
+    return text;
+}
+
+json_t *job_view(struct call *call, int64_t id, const char *lease, bool old_runner)
 {
     struct store *store = call->store;
     struct run_record record = {0};
@@ -29,7 +43,8 @@ json_t *job_view(struct call *call, int64_t id, const char *lease)
     }
     json_t *job =
         json_pack("{sI ss so so ss ss so so s[] s[] sn}", "id", (json_int_t)id, "lease", lease,
-                  "project", json_text(project.name), "repo", json_text(project.repo), "base",
+                  "project", json_text(project.name), "repo",
+                  old_runner ? repo_as_given(&project) : json_text(project.repo), "base",
                   record.run.sides[SIDE_BASE].commit, "head", record.run.sides[SIDE_HEAD].commit,
                   "threshold", json_figure(record.threshold), "filters",
                   json_texts(&record.filters), "patches", "both", "config");

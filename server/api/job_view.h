@@ -4,7 +4,8 @@
 
 #include "server/api/call.h"
 
-/* Returns a new value, which holds the project's credential. */
-json_t *job_view(struct call *call, int64_t id, const char *lease);
+/* Returns a new value, which holds the project's credential. An `old_runner`, one that names no
+ * version, reads a login only from the repository's URL. */
+json_t *job_view(struct call *call, int64_t id, const char *lease, bool old_runner);
 
 #endif

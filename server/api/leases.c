@@ -11,8 +11,10 @@
 #include "server/api/runners.h"
 #include "server/queue/recovery.h"
 #include "server/queue/turns.h"
+#include "server/settings/settings.h"
 #include "server/store/leases.h"
 #include "server/store/results.h"
+#include "server/store/runs.h"
 #include "server/store/slurm_jobs.h"
 
 enum { LONGEST_NAME = 200, LONGEST_VERSION = 40, SECRET_BYTES = 16 };
@@ -97,6 +99,18 @@ static int64_t given_run(struct store *store, const struct ask *ask)
     return !ask->only_run || id == ask->only_run ? id : 0;
 }
 
+/* Whether its project asks for a sandbox that its runner does not have. The server has to say so,
+ * since a runner from before the sandbox cannot. */
+static bool is_unconfined(struct store *store, int64_t id)
+{
+    struct project project = {0};
+    bool unconfined = lease_lacks_sandbox(store, id) &&
+                      project_read(store, run_project_id(store, id), &project) &&
+                      setting_flag(&project, "sandbox");
+    project_release(&project);
+    return unconfined;
+}
+
 static void hand_out(struct call *call, const struct ask *ask)
 {
     store_begin(call->store);
@@ -109,13 +123,15 @@ static void hand_out(struct call *call, const struct ask *ask)
     if (id) {
         slurm_job_note_start(call->store, call->grant.token_id);
         live_forget(call->api->live, id);
-        reply_json(call->request, 200, job_view(call, id, ask->secret));
+        reply_json(call->request, 200, job_view(call, id, ask->secret, !ask->runner.version));
     }
+    bool unconfined = id && is_unconfined(call->store, id);
     if (!call_commit(call))
         return;
     live_note_runner(call->api->live, runner_id);
     if (id && fresh)
-        log_event("run %" PRId64 " started on %s", id, ask->runner.name);
+        log_event("run %" PRId64 " started on %s%s", id, ask->runner.name,
+                  unconfined ? ", which has no sandbox" : "");
 }
 
 void post_lease(struct call *call)
@@ -197,12 +213,14 @@ static int read_upload(const json_t *body, struct run *run, struct buf *log, str
     return 0;
 }
 
-static void store_upload(struct call *call, const struct run *run, const char *log)
+static void store_upload(struct call *call, struct run *run, const char *log)
 {
     store_begin(call->store);
     enum run_state state = check_lease(call, true);
     bool wanted = state == RUN_RUNNING || state == RUN_QUEUED;
     if (wanted) {
+        if (is_unconfined(call->store, call->run_id))
+            strlist_add(&run->notes, "The runner has no sandbox, so this run was not confined.");
         lease_resume(call->store, call->run_id);
         results_insert(call->store, call->run_id, run, log);
         runner_count_run(call->store, call->run_id, run);

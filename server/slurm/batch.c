@@ -82,6 +82,7 @@ char *batch_script(const struct project *project, const char *labels,
         append_flag(&script, "--label", server->labels.items[i]);
     for (size_t i = 0; i < server->exposed.count; i++)
         append_flag(&script, "--expose", server->exposed.items[i]);
+    append_flag(&script, "--hide", server->data_dir); /* a node may share it */
     buf_putc(&script, '\n');
     free(self);
     return buf_take(&script);

@@ -34,15 +34,22 @@ static void follow_and_tell(const struct chore *chore, struct watch *watch)
         err = (struct error){0};
     if (err.kind != ERROR_INTERRUPTED && !text_equal(err.message, watch->trouble.message))
         log_event("Slurm: %s", err.kind ? err.message : "its jobs can be followed again");
+    struct error failure;
+    bool news = err.kind ? err.kind != ERROR_INTERRUPTED : watch->trouble.kind || !watch->listed_ms;
+    if (news && supply_note_trouble(chore->store, err.kind ? err.message : NULL, &failure))
+        log_event("%s", failure.message);
     *watch = (struct watch){.listed_ms = clock_now_ms(), .trouble = err};
 }
 
 /* How long the next listing can wait; INT64_MAX if there is nothing to follow. */
 static int64_t until_listing_ms(const struct chore *chore, const struct watch *watch)
 {
+    if (chore->options->slurm && !watch->listed_ms)
+        return 0; /* to say at start-up if Slurm cannot be reached */
     struct slurm_jobs jobs = {0};
     slurm_jobs_read(chore->store, &jobs);
-    bool pressing = watch->owes_cancel, any = jobs.count;
+    bool pressing = watch->owes_cancel,
+         any = jobs.count || (chore->options->slurm && watch->trouble.kind);
     for (size_t i = 0; i < jobs.count; i++)
         pressing |= follow_is_needless(&jobs.items[i]);
     slurm_jobs_release(&jobs);

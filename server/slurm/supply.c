@@ -184,3 +184,22 @@ int supply_jobs(const struct chore *chore, struct error *err)
     lines_release(&lines);
     return status;
 }
+
+int supply_note_trouble(struct store *store, const char *trouble, struct error *err)
+{
+    struct lines lines = {0};
+    store_begin(store);
+    lines_load(store, 0, &lines);
+    if (!trouble)
+        slurm_refusals_clear(store);
+    for (size_t i = 0; i < lines.count && trouble; i++) {
+        const struct line *line = &lines.items[i];
+        struct buf kept = {0};
+        slurm_refusal_read(store, line->project_id, line->labels, &kept);
+        if (!text_equal(buf_text(&kept), trouble))
+            slurm_refusal_write(store, line->project_id, line->labels, trouble);
+        buf_release(&kept);
+    }
+    lines_release(&lines);
+    return store_commit(store, err);
+}

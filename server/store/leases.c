@@ -17,8 +17,10 @@ bool lease_start(struct store *store, int64_t id, const struct runner_offer *run
                  VALUES(TEXT(runner->name), INTEGER(runner->embedded), TEXT(hash), INTEGER(now_ms),
                         ID(id), INTEGER(runner->sandbox))))
         return false;
-    sql_run(store, "INSERT OR REPLACE INTO leases (run_id, runner_id, started_ms) VALUES (?, ?, ?)",
-            VALUES(ID(id), ID(runner_id), INTEGER(now_ms)));
+    sql_run(store,
+            "INSERT OR REPLACE INTO leases (run_id, runner_id, started_ms, sandbox)"
+            " VALUES (?, ?, ?, ?)",
+            VALUES(ID(id), ID(runner_id), INTEGER(now_ms), INTEGER(runner->sandbox)));
     return true;
 }
 
@@ -51,6 +53,11 @@ struct lease lease_read(struct store *store, int64_t id, const char *secret)
 bool lease_is_running(struct store *store, int64_t id)
 {
     return sql_integer(store, "SELECT state = 'running' FROM runs WHERE id = ?", VALUES(ID(id)));
+}
+
+bool lease_lacks_sandbox(struct store *store, int64_t id)
+{
+    return sql_integer(store, "SELECT NOT sandbox FROM leases WHERE run_id = ?", VALUES(ID(id)));
 }
 
 int lease_return(struct store *store, int64_t id, bool lost)

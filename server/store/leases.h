@@ -19,6 +19,8 @@ struct lease {
 
 struct lease lease_read(struct store *store, int64_t id, const char *secret);
 bool lease_is_running(struct store *store, int64_t id);
+/* Whether the run's latest runner has none. */
+bool lease_lacks_sandbox(struct store *store, int64_t id);
 /* Queues an unfinished run again; its secret stays good for a late result until the next
  * start. Returns how many runners it has `lost` so far. */
 int lease_return(struct store *store, int64_t id, bool lost);

@@ -139,6 +139,11 @@ void slurm_refusal_write(struct store *store, int64_t project_id, const char *la
                 VALUES(ID(project_id), TEXT(labels), TEXT(message), INTEGER(clock_unix_ms())));
 }
 
+void slurm_refusals_clear(struct store *store)
+{
+    sql_run(store, "DELETE FROM slurm_refusals", NULL);
+}
+
 int64_t slurm_refusal_read(struct store *store, int64_t project_id, const char *labels,
                            struct buf *message)
 {

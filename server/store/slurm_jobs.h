@@ -52,6 +52,7 @@ void slurm_job_delete(struct store *store, int64_t id);
 /* Why sbatch last refused a job of a class; a NULL `message` forgets it. */
 void slurm_refusal_write(struct store *store, int64_t project_id, const char *labels,
                          const char *message);
+void slurm_refusals_clear(struct store *store);
 /* Returns when that was, or 0. */
 int64_t slurm_refusal_read(struct store *store, int64_t project_id, const char *labels,
                            struct buf *message);

@@ -1,7 +1,8 @@
 // Who gets which run, and what the server says about runners and its queue.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { madeResult, madeRun, startProject } from "./support/server.js";
+import { startGitHost } from "./support/git-host.js";
+import { madeResult, madeRun, startProject, startServer } from "./support/server.js";
 import { Workspace } from "./support/workspace.js";
 
 const noisy = (...noises) =>
@@ -77,4 +78,49 @@ test("a late result counts while nobody else has the run, and gives its runner's
   const { text } = await server.get("/metrics");
   assert.match(text, /^tare_runner_noise_percent{runner="test",id="1"} 3$/m);
   assert.match(text, /^tare_runner_last_seen_seconds{runner="a\\"\\\\\\nb",id="2"} \d{10}/m);
+});
+
+test("a runner from before the sandbox gets trusted runs alone, and they say so", async (t) => {
+  const ws = new Workspace(t);
+  const host = await startGitHost(t, ws, "bot:p@ss");
+  const repo = ws.repo({ a: "1\n" });
+  const server = await startServer(ws, { runner: false });
+  const dir = `${host.url.replace("//", "//bot:p%40ss@")}/repo`;
+  const project = await server.addProject("demo", { dir });
+  const head = repo.commit({ a: "2\n" });
+  const ask = async (more) =>
+    (await server.post("/api/v1/leases", { runner: "pc", ...more }, project.token)).json;
+  const measure = async (more) => {
+    await project.post("runs", { head, again: true });
+    const job = await ask(more);
+    await server.finish({ ...job, token: project.token }, noisy(1));
+    return [job.repo, (await server.run(job.id)).notes];
+  };
+  await project.post("runs", { head, config: { name: "tare.yml", text: "benchmarks: []\n" } });
+  assert.equal(await ask(), undefined);
+  const note = "The runner has no sandbox, so this run was not confined.";
+  assert.deepEqual(await measure(), [dir, [note]]);
+  assert.match(server.process.output.stderr, /run 2 started on pc, which has no sandbox/);
+  assert.deepEqual(await measure({ version: "1" }), [`${host.url}/repo`, [note]]);
+  await project.set("--sandbox", "no");
+  assert.deepEqual(await measure(), [dir, []]);
+});
+
+test("projects take turns, and a project's backfill waits for everybody's requests", async (t) => {
+  const { repo, server, project } = await startProject(new Workspace(t));
+  const other = await server.addProject("other", repo);
+  const all = await server.addToken("--all-projects", "--role", "runner");
+  const commits = [2, 3, 4, 5, 6].map((n) => repo.commit({ a: `${n}\n` }));
+  await project.post("backfills", { last: 2 });
+  for (const head of commits.slice(0, 3)) await other.post("runs", { head });
+  await project.post("runs", { head: commits[0] });
+  const foretold = (await server.get("/api/v1/queue")).json.queue.map(({ run }) => run.id);
+  const started = [];
+  for (const id of foretold) {
+    assert.equal((await server.lease(all)).id, id);
+    const run = await server.run(id, Boolean);
+    started.push(`${run.project} ${run.origin}`);
+  }
+  const requests = ["other", "demo", "other", "other"].map((name) => `${name} request`);
+  assert.deepEqual(started, [...requests, "demo backfill", "demo backfill"]);
 });

@@ -22,11 +22,17 @@ async function stalledProject(ws, options) {
   return made;
 }
 
-/** Passes calls on to the server, but hangs up in place of each first answer of 200 on a path. */
+/**
+ * Passes calls on to the server, but refuses the first few, and hangs up in place of each first
+ * answer of 200 on a path.
+ */
 async function startLossyProxy(t, server) {
   const lost = new Set();
+  const refusals = { leases: [429, 500, 521], result: [429, 521] };
   const proxy = http.createServer((request, response) => {
     const { url, method, headers } = request;
+    const refusal = refusals[url.split("/").pop()]?.pop();
+    if (refusal) return response.writeHead(refusal).end("<h1>Try later</h1>");
     const passed = http.request(server.url + url, { method, headers }, (answer) => {
       const loses = answer.statusCode === 200 && !lost.has(url) && lost.add(url);
       if (loses) request.socket.destroy();
