@@ -20,7 +20,7 @@ struct sandbox_policy {
     bool untrusted; /* implies `on`; such a run leaves nothing in the cache */
     bool network;   /* while building */
     int64_t memory_bytes, processes, time_ms;
-    const char *project; /* each has builds and a ccache of its own */
+    const char *project; /* each has builds and compiler caches of its own */
 };
 
 /* Zero or NULL means the default, unless a field says otherwise. */

@@ -12,6 +12,7 @@
 #include "runner/build/machine.h"
 #include "runner/build/seal.h"
 #include "runner/layouts/shims.h"
+#include "runner/sandbox/home.h"
 
 /* Where distributions keep ccache under the names of the compilers. */
 static const char *const ccache_dirs[] = {"/usr/lib/ccache/bin", "/usr/lib/ccache",
@@ -28,6 +29,8 @@ static void append_surroundings(struct buf *text, const struct sandbox *sandbox)
     buf_printf(text, "%d\n", sandbox->network);
     for (size_t i = 0; i < sandbox->environment.count; i++)
         buf_printf(text, "%s\n", sandbox->environment.items[i]);
+    for (size_t i = 0; i < sandbox->home_links.count; i++)
+        buf_printf(text, "%s\n", sandbox->home_links.items[i]);
 }
 
 static void make_key(struct build *build, const struct build_order *order)
@@ -111,7 +114,7 @@ static void use_ccache(struct strlist *env, const struct build *build,
         }
     }
     if (sandbox)
-        ADD_WORDS(env, "CCACHE_DIR=" SANDBOX_CCACHE, "CCACHE_TEMPDIR=" SANDBOX_TMP);
+        ADD_WORDS(env, "CCACHE_DIR=" SANDBOX_CACHE "/ccache", "CCACHE_TEMPDIR=" SANDBOX_TMP);
     else
         strlist_adopt(env, str_format("CCACHE_DIR=%s/ccache", order->cache->root));
     if (sandbox && sandbox->untrusted)
@@ -136,6 +139,9 @@ static void make_env(struct strlist *env, const struct build *build,
     strlist_adopt(env, str_format("GIT_CEILING_DIRECTORIES=%s", side_dir));
     strlist_add(env, "TARE_SIDE");
     use_ccache(env, build, order);
+    /* Go cannot use a cache that it may not write to. */
+    if (order->sandbox && !order->sandbox->untrusted)
+        strlist_add(env, "GOCACHE=" SANDBOX_CACHE "/go");
     if (!order->layouts)
         return;
     char *shims = shims_dir(order, side_dir);
@@ -167,31 +173,33 @@ static int run_in(struct site *site, const struct build *build, const struct bui
     return status;
 }
 
-/* A project's own ccache lies among the builds, and is dropped as they are. The caller frees it. */
-static char *project_ccache(const struct build_order *order)
+/* A project's compiler caches lie among the builds, and are dropped as they are. The caller frees
+ * the path. */
+static char *project_cache(const struct build_order *order)
 {
     struct buf owner = {0};
     char hash[CRYPTO_HEX_SIZE];
     append_owner(&owner, order);
     crypto_sha256(owner.data, owner.size, hash);
     buf_release(&owner);
-    return str_format("%s/builds/ccache-%.*s", order->cache->root, BUILD_KEY_LENGTH, hash);
+    return str_format("%s/builds/caches-%.*s", order->cache->root, BUILD_KEY_LENGTH, hash);
 }
 
 /* The build has a site to itself, since it may have the network and the benchmarks may not. */
 static int run_command(const struct build *build, const struct build_order *order,
                        struct activity *activity, struct error *err)
 {
-    char *entry = project_ccache(order), *ccache_dir = NULL;
+    char *entry = project_cache(order);
     bool writes_entry = order->sandbox && !order->sandbox->untrusted;
-    ccache_dir = writes_entry ? make_enclosed(entry, "files", err) : str_format("%s/files", entry);
-    struct enclosure enclosure = {.ccache_dir = ccache_dir, .building = true};
-    struct site *site = ccache_dir ? open_site(build, order, enclosure, err) : NULL;
+    char *cache_dir =
+        writes_entry ? make_enclosed(entry, "files", err) : str_format("%s/files", entry);
+    struct enclosure enclosure = {.cache_dir = cache_dir, .building = true};
+    struct site *site = cache_dir ? open_site(build, order, enclosure, err) : NULL;
     int status = site ? run_in(site, build, order, activity, err) : -1;
     site_free(site);
     if (writes_entry)
         cache_note_use(entry);
-    free(ccache_dir);
+    free(cache_dir);
     free(entry);
     return status;
 }
@@ -214,7 +222,7 @@ static int check_out(const struct build *build, const struct build_order *order,
         status = shims_write(shims, err);
     if (!status && order->sandbox) {
         status = chmod(build->dir, 0700) ? error_errno(err, "cannot close %s", build->dir)
-                                         : dir_make(home, err);
+                                         : home_make(home, &order->sandbox->home_links, err);
         sandbox_hand_over(build->side_dir);
     }
     free(src);

@@ -3,10 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define UNCHANGED_PART 0.25 /* of the base's cost, at least, is taken to be the same on the head   \
-                             */
+/* This much of the base's cost, at least, is taken to be the same on the head. */
+#define UNCHANGED_PART 0.25
 #define STEADY_TOTALS 1.001
 #define CLEAR_ERRORS 4
+#define SCALE_ERRORS 2
 #define LEAST_GAIN 0.05
 #define LEAST_STACK 0.005
 
@@ -88,15 +89,26 @@ static double scale_by_counts(const struct difference *difference, struct known_
     return scale > 0.8 * fmin(known.result, 1) && scale < 2 * fmax(known.result, 1) ? scale : NAN;
 }
 
+/* The head's cost over the base's, and how far that may be off. */
+struct scale {
+    double ratio, doubt;
+};
+
 /* Too large a scale would blame the largest function, while too small a one only understates the
  * guilty one. So it is what the evidence shows, and never more than the result, which may be of
  * just a part of the process. */
-static double estimate_scale(const struct difference *difference, struct known_cost known)
+static struct scale estimate_scale(const struct difference *difference, struct known_cost known)
 {
     bool slower = known.result >= 1;
-    double unchanged = scale_by_unchanged(difference, slower);
-    return slower ? fmin(fmax(fmax(unchanged, known.cpu), 1), known.result)
-                  : fmax(fmin(fmin(unchanged, known.cpu), 1), known.result);
+    double low = fmin(known.result, 1), high = fmax(known.result, 1);
+    double by_cpu = fmin(fmax(known.cpu, low), high);
+    double unchanged = fmin(fmax(scale_by_unchanged(difference, slower), low), high);
+    double ratio = slower ? fmax(unchanged, by_cpu) : fmin(unchanged, by_cpu);
+    /* The unchanged part is picked for having fallen most, which chance has a share in. */
+    double variance = 0;
+    for (int side = 0; side < SIDE_COUNT && !known.counted; side++)
+        variance += (1 - UNCHANGED_PART) / UNCHANGED_PART / difference->total[side];
+    return (struct scale){ratio, fmin(SCALE_ERRORS * sqrt(variance), fabs(ratio - by_cpu))};
 }
 
 /* Of the mean share: by how the recordings scatter, and no less than sampling alone gives. */
@@ -117,7 +129,7 @@ static int most_gain_first(const void *left, const void *right)
     return gap != 0 ? (gap > 0) - (gap < 0) : strcmp(a->name, b->name);
 }
 
-static void fill_functions(const struct difference *difference, bool counted,
+static void fill_functions(const struct difference *difference, bool counted, double doubt,
                            struct profile *profile)
 {
     size_t count = difference->functions.count;
@@ -129,8 +141,8 @@ static void fill_functions(const struct difference *difference, bool counted,
             rows[i].cost[side] = profile->total[side] * mean_share(difference, i, side);
             spread += pow(profile->total[side], 2) * variance(difference, i, side, counted);
         }
-        rows[i].clear =
-            fabs(profile_gain(&rows[i])) > fmax(CLEAR_ERRORS * sqrt(spread), LEAST_GAIN);
+        double noise = CLEAR_ERRORS * sqrt(spread) + doubt * rows[i].cost[SIDE_BASE];
+        rows[i].clear = fabs(profile_gain(&rows[i])) > fmax(noise, LEAST_GAIN);
     }
     qsort(rows, count, sizeof *rows, most_gain_first);
     for (size_t i = 0; i < count; i++) {
@@ -197,11 +209,13 @@ static void fill_stacks(const struct difference *difference, struct profile *pro
 void difference_fill(const struct difference *difference, struct known_cost known,
                      struct profile *profile)
 {
-    double scale = scale_by_counts(difference, known);
+    struct scale scale = {scale_by_counts(difference, known), 0};
+    if (isnan(scale.ratio))
+        scale = estimate_scale(difference, known);
     profile_clear_rows(profile);
     memcpy(profile->samples, difference->total, sizeof profile->samples);
     profile->total[SIDE_BASE] = 100;
-    profile->total[SIDE_HEAD] = 100 * (isnan(scale) ? estimate_scale(difference, known) : scale);
-    fill_functions(difference, known.counted, profile);
+    profile->total[SIDE_HEAD] = 100 * scale.ratio;
+    fill_functions(difference, known.counted, scale.doubt, profile);
     fill_stacks(difference, profile);
 }

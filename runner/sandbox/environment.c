@@ -4,22 +4,16 @@
 
 #include "common/process.h"
 #include "runner/build/machine.h"
+#include "runner/sandbox/home.h"
 #include "runner/sandbox/sandbox.h"
+#include "runner/sandbox/toolchains.h"
 
 #define SYSTEM_SEARCH_PATH "/usr/local/bin:/usr/bin:/bin"
 
-static const char *const harmless[] = {"LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "COMPILER_PATH"};
+static const char *const harmless[] = {"LANG",          "LC_ALL",     "TZ", "LD_LIBRARY_PATH",
+                                       "COMPILER_PATH", "VIRTUAL_ENV"};
 static const char *const proxies[] = {"http_proxy", "https_proxy", "no_proxy",
                                       "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"};
-
-/* Where a toolchain lives, and where it looks in the home folder if it is not told. */
-static const struct {
-    const char *name, *in_home;
-} roots[] = {{"RUSTUP_HOME", ".rustup"},
-             {"PYENV_ROOT", ".pyenv"},
-             {"JAVA_HOME", NULL},
-             {"GOROOT", NULL},
-             {"VIRTUAL_ENV", NULL}};
 
 static void pass(struct strlist *env, const char *name)
 {
@@ -49,15 +43,15 @@ char *environment_search_path(const struct view_plan *plan)
     return buf_take(&path);
 }
 
+/* A toolchain would look for itself in the sandbox's own home. */
 static void add_roots(struct strlist *env, const struct view_plan *plan)
 {
-    const char *home = getenv("HOME");
-    for (size_t i = 0; i < COUNT_OF(roots); i++) {
-        char *root = str_copy(getenv(roots[i].name));
-        if (!root && home && roots[i].in_home)
-            root = str_format("%s/%s", home, roots[i].in_home);
+    for (size_t i = 0; i < toolchain_place_count; i++) {
+        const struct toolchain_place *place = &toolchain_places[i];
+        char *root =
+            place->holds == HOLDS_PROGRAMS && !*place->below ? toolchain_find(place) : NULL;
         if (root && view_shows(plan, root))
-            strlist_adopt(env, str_format("%s=%s", roots[i].name, root));
+            strlist_adopt(env, str_format("%s=%s", place->variable, root));
         free(root);
     }
 }
@@ -66,7 +60,8 @@ void environment_fill(struct strlist *env, const struct view_plan *plan)
 {
     char *search_path = environment_search_path(plan);
     strlist_adopt(env, str_format("PATH=%s", search_path));
-    ADD_WORDS(env, "HOME=" SANDBOX_HOME, "TMPDIR=" SANDBOX_TMP);
+    ADD_WORDS(env, "HOME=" SANDBOX_HOME, "TMPDIR=" SANDBOX_TMP, "USER=" HOME_USER,
+              "LOGNAME=" HOME_USER);
     for (size_t i = 0; i < COUNT_OF(harmless); i++)
         pass(env, harmless[i]);
     for (const char *const *name = machine_variables; *name; name++)

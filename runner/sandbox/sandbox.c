@@ -4,13 +4,14 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "common/file.h"
 #include "common/process.h"
 #include "runner/sandbox/confine.h"
 #include "runner/sandbox/environment.h"
-#include "runner/sandbox/view.h"
+#include "runner/sandbox/home.h"
 
 #define RESOLVER "/etc/resolv.conf"
 
@@ -30,7 +31,18 @@ int sandbox_init(struct sandbox *sandbox, const struct sandbox_policy *policy,
         view_append_options(&plan, &sandbox->view);
         sandbox->search_path = environment_search_path(&plan);
         environment_fill(&sandbox->environment, &plan);
+        /* A build that can download needs a store that it can write to. */
+        if (!policy->network)
+            home_find_packages(&sandbox->home_links, &plan);
     }
+    view_plan_release(&plan);
+    return status;
+}
+
+int sandbox_check_exposed(struct error *err)
+{
+    struct view_plan plan = {0};
+    int status = view_plan_init(&plan, NULL, err);
     view_plan_release(&plan);
     return status;
 }
@@ -41,6 +53,7 @@ void sandbox_release(struct sandbox *sandbox)
     free(sandbox->search_path);
     strlist_release(&sandbox->view);
     strlist_release(&sandbox->environment);
+    strlist_release(&sandbox->home_links);
     *sandbox = (struct sandbox){0};
 }
 
@@ -74,14 +87,37 @@ static void add_folders(struct strlist *words, const struct sandbox *sandbox,
         ADD_WORDS(words, "--dir", SANDBOX_TMP);
     if (enclosure->side_dir)
         ADD_WORDS(words, "--bind", enclosure->side_dir, SANDBOX_SIDE);
-    if (enclosure->ccache_dir)
-        ADD_WORDS(words, sandbox->untrusted ? "--ro-bind-try" : "--bind", enclosure->ccache_dir,
-                  SANDBOX_CCACHE);
+    if (enclosure->cache_dir)
+        ADD_WORDS(words, sandbox->untrusted ? "--ro-bind-try" : "--bind", enclosure->cache_dir,
+                  SANDBOX_CACHE);
     strlist_add_all(words, &sandbox->view);
     if (network)
         ADD_WORDS(words, "--ro-bind-try", RESOLVER, RESOLVER);
-    ADD_WORDS(words, "--remount-ro", "/dev", "--remount-ro", "/");
     free(size);
+}
+
+/* Returns the descriptor that bubblewrap is to inherit. If that fails, bubblewrap says so. */
+static int add_file(struct strlist *words, const char *path, const struct buf *text)
+{
+    int fd = memfd_create("sandbox", 0);
+    if (fd >= 0 && (file_write_all(fd, text->data, text->size) || lseek(fd, 0, SEEK_SET))) {
+        close(fd);
+        fd = -1;
+    }
+    ADD_WORDS(words, "--perms", "0644", "--ro-bind-data");
+    strlist_adopt(words, str_format("%d", fd));
+    strlist_add(words, path);
+    return fd;
+}
+
+static void add_accounts(struct strlist *words, int fds[2])
+{
+    struct buf passwd = {0}, group = {0};
+    home_accounts(&passwd, &group);
+    fds[0] = add_file(words, "/etc/passwd", &passwd);
+    fds[1] = add_file(words, "/etc/group", &group);
+    buf_release(&passwd);
+    buf_release(&group);
 }
 
 pid_t sandbox_start(const struct sandbox *sandbox, const struct enclosure *enclosure,
@@ -95,7 +131,9 @@ pid_t sandbox_start(const struct sandbox *sandbox, const struct enclosure *enclo
     strlist_add(&words, sandbox->bubblewrap);
     add_isolation(&words, network);
     add_folders(&words, sandbox, enclosure, network);
-    ADD_WORDS(&words, "--", SANDBOX_SELF, argument);
+    int account_fds[2];
+    add_accounts(&words, account_fds);
+    ADD_WORDS(&words, "--remount-ro", "/dev", "--remount-ro", "/", "--", SANDBOX_SELF, argument);
     /* Not by --setenv, which would show the values in the list of processes. */
     for (char **entry = environ; *entry; entry++)
         strlist_adopt(&changes, str_slice(*entry, strcspn(*entry, "=")));
@@ -106,6 +144,8 @@ pid_t sandbox_start(const struct sandbox *sandbox, const struct enclosure *enclo
                                 .env = (const char *const *)changes.items};
     pid_t pid = process_start(&spec, (int[]){input_fd, self, errors_fd}, SIGKILL, err);
     close(self);
+    close(account_fds[0]);
+    close(account_fds[1]);
     strlist_release(&words);
     strlist_release(&changes);
     return pid;

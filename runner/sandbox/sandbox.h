@@ -12,7 +12,7 @@
 #define SANDBOX_SELF "/tare/tare"
 #define SANDBOX_SIDE "/tare/side"
 #define SANDBOX_HOME SANDBOX_SIDE "/home"
-#define SANDBOX_CCACHE "/tare/ccache"
+#define SANDBOX_CACHE "/tare/cache"
 #define SANDBOX_TMP "/tmp"
 
 /* Starts a sandbox and runs a command in it. Returns 0, or -1 with why this machine cannot. */
@@ -22,6 +22,8 @@ int sandbox_probe(struct error *err);
 void sandbox_hide(const char *path);
 /* Likewise shows one to them, read-only. */
 void sandbox_expose(const char *path);
+/* Fails with ERROR_INPUT if one of those is missing, or is more than a sandbox may see. */
+int sandbox_check_exposed(struct error *err);
 
 /* What all the sandboxes of one run share. */
 struct sandbox {
@@ -30,13 +32,14 @@ struct sandbox {
     char *bubblewrap;
     struct strlist view;        /* bubblewrap's options for the system's folders */
     struct strlist environment; /* all of it, as NAME=value */
+    struct strlist home_links;  /* for home_make */
     char *search_path;
 };
 
 /* The host's folders that one sandbox may write to. Each may be NULL. */
 struct enclosure {
     const char *side_dir, *tmp_dir;
-    const char *ccache_dir; /* read-only if the run is untrusted */
+    const char *cache_dir; /* the compilers'; read-only if the run is untrusted */
     bool building;
 };
 

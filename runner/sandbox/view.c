@@ -11,6 +11,7 @@
 #include "common/process.h"
 #include "common/text.h"
 #include "runner/sandbox/sandbox.h"
+#include "runner/sandbox/toolchains.h"
 
 #define SHOWN_VARIABLE "TARE_SANDBOX_PATHS"
 #define HIDDEN_VARIABLE "TARE_SANDBOX_HIDE"
@@ -20,7 +21,7 @@ static const char *const system_paths[] = {
     "/{usr,bin,sbin,lib,lib32,lib64,libx32}",
     "/sys/{bus,devices,kernel/mm}",
     "/etc/{alternatives,ld.so.cache,ld.so.conf,ld.so.conf.d,ld-musl-*,os-release,debian_version}",
-    "/etc/{passwd,group,nsswitch.conf,hosts,protocols,services,localtime,timezone,locale.alias}",
+    "/etc/{nsswitch.conf,hosts,protocols,services,localtime,timezone,locale.alias}",
     "/etc/{ssl/certs,ssl/openssl.cnf,pki/tls/certs,pki/tls/cert.pem,pki/ca-trust,pki/java}",
     "/etc/{ca-certificates,crypto-policies,mime.types,fonts,clang,java*,perl,php,python*,R}",
     "/etc/{maven/m2.conf,maven/logging,mono,fpc*.cfg,ocamlfind.conf}",
@@ -119,8 +120,8 @@ static void add_system(struct view_plan *plan)
     }
 }
 
-static int add_toolchain(struct view_plan *plan, char *path, const struct strlist *secrets,
-                         struct error *err)
+static int add_exposed(struct view_plan *plan, char *path, const struct strlist *secrets,
+                       struct error *err)
 {
     for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
         path[--length] = '\0';
@@ -129,12 +130,24 @@ static int add_toolchain(struct view_plan *plan, char *path, const struct strlis
     char *real = realpath(path, NULL);
     if (!real)
         return error_set(err, ERROR_INPUT, "cannot expose %s: %s", path, strerror(errno));
-    add_mount(plan, MOUNT_FOLDER, path, real);
-    if (strlist_has(secrets, real) || is_among(real, never_shown, COUNT_OF(never_shown)))
+    if (strlist_has(secrets, real) || is_among(real, never_shown, COUNT_OF(never_shown))) {
+        free(real);
         return error_set(err, ERROR_INPUT,
                          "no sandbox may see all of %s; expose the folders in it that builds need",
                          path);
+    }
+    add_mount(plan, MOUNT_FOLDER, path, real);
     return 0;
+}
+
+static void find_places(struct strlist *paths, enum holding holds)
+{
+    for (size_t i = 0; i < toolchain_place_count; i++) {
+        char *path =
+            toolchain_places[i].holds == holds ? toolchain_find(&toolchain_places[i]) : NULL;
+        if (path)
+            strlist_adopt(paths, path);
+    }
 }
 
 /* The real paths of what is to be hidden and exists. */
@@ -146,6 +159,7 @@ static void find_secrets(struct strlist *secrets, const char *const *hidden)
     add_variable(&paths, HIDDEN_VARIABLE);
     add_variable(&paths, "TARE_TOKEN_FILE");
     add_variable(&paths, "HOME");
+    find_places(&paths, HOLDS_SECRETS);
     char text[4096];
     struct passwd entry, *user = NULL;
     if (getpwuid_r(geteuid(), &entry, text, sizeof text, &user) == 0 && user)
@@ -191,6 +205,12 @@ static void add_masks(struct view_plan *plan, const char *secret)
     }
 }
 
+static void mask_all(struct view_plan *plan, const struct strlist *secrets)
+{
+    for (size_t i = 0; i < secrets->count; i++)
+        add_masks(plan, secrets->items[i]);
+}
+
 static int parents_first(const void *left, const void *right)
 {
     const struct view_mount *a = left, *b = right;
@@ -198,21 +218,35 @@ static int parents_first(const void *left, const void *right)
     return order ? order : (int)a->kind - (int)b->kind;
 }
 
+/* Nobody asked for these, so one that may not be shown is just left out. */
+static void add_toolchains(struct view_plan *plan, const struct strlist *secrets)
+{
+    struct error ignored;
+    struct strlist paths = {0};
+    find_places(&paths, HOLDS_PROGRAMS);
+    for (size_t i = 0; i < paths.count; i++)
+        if (!view_shows(plan, paths.items[i]))
+            add_exposed(plan, paths.items[i], secrets, &ignored);
+    strlist_release(&paths);
+}
+
 int view_plan_init(struct view_plan *plan, const char *const *hidden, struct error *err)
 {
-    struct strlist secrets = {0}, toolchains = {0};
+    struct strlist secrets = {0}, exposed = {0};
     find_secrets(&secrets, hidden);
-    add_variable(&toolchains, SHOWN_VARIABLE);
+    add_variable(&exposed, SHOWN_VARIABLE);
     add_system(plan);
     int status = 0;
-    for (size_t i = 0; i < toolchains.count && !status; i++)
-        status = add_toolchain(plan, toolchains.items[i], &secrets, err);
-    for (size_t i = 0; i < secrets.count; i++)
-        add_masks(plan, secrets.items[i]);
+    for (size_t i = 0; i < exposed.count && !status; i++)
+        status = add_exposed(plan, exposed.items[i], &secrets, err);
+    /* A mask may cover a toolchain, and a toolchain may hold a secret. */
+    mask_all(plan, &secrets);
+    add_toolchains(plan, &secrets);
+    mask_all(plan, &secrets);
     if (plan->count)
         qsort(plan->mounts, plan->count, sizeof *plan->mounts, parents_first);
     strlist_release(&secrets);
-    strlist_release(&toolchains);
+    strlist_release(&exposed);
     return status;
 }
 

@@ -10,8 +10,9 @@ struct view_plan {
     size_t count;
 };
 
-/* The system's folders and those given to sandbox_expose, less `hidden` (which ends in NULL), the
- * home folder, and what sandbox_hide was given. The caller releases the zeroed `plan` either way.
+/* The system's folders, the toolchains, and those given to sandbox_expose, less `hidden` (which
+ * ends in NULL), the home folder, and what sandbox_hide was given. The caller releases the zeroed
+ * `plan` either way.
  */
 int view_plan_init(struct view_plan *plan, const char *const *hidden, struct error *err);
 void view_plan_release(struct view_plan *plan);
