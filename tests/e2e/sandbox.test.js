@@ -6,10 +6,11 @@ import fs from "node:fs";
 import net from "node:net";
 import test from "node:test";
 import { config } from "./support/bench.js";
+import { startServer } from "./support/server.js";
 import { Workspace, binary, isAlive, until } from "./support/workspace.js";
 
 const isRoot = process.getuid() === 0;
-const PLAIN_USER = 65534;
+const PLAIN_USER = 54321; // not in /etc/passwd, like a user from a directory service
 
 /** A project with `files` and `benchmarks`, and a `tare` that runs as root or as a plain user. */
 function project(t, benchmarks, { plain = false, files = {}, ...top } = {}) {
@@ -77,6 +78,7 @@ for (const plain of isRoot ? [false, true] : [true]) {
     const { ws, repo, tare } = project(t, benchmarks, { plain, build: "./try >built" });
     const tools = ws.path("tools");
     const forbidden = {
+      cargoToken: `grep secret ${ws.file("tools/home/.cargo/credentials.toml", "secret")}`,
       cache: `ls ${ws.path("cache/builds")}`,
       data: `grep secret ${ws.file("tools/data/tare.db", "secret")}`,
       home: `grep secret ${ws.file("tools/home/key", "secret")}`,
@@ -90,13 +92,16 @@ for (const plain of isRoot ? [false, true] : [true]) {
       writeable: "! grep -E ' /usr [^ ]+ ro,' /proc/self/mounts",
     };
     const allowed = {
+      account: `[ "$(getent passwd $(id -u) | cut -d: -f1,6)" = $USER:$HOME ] || [ -d ${ws.path("cache")} ]`,
       checkout: "touch new",
       named: '[ "$WANTED" = yes ]',
       rustup: `grep kept ${ws.file("tools/home/.rustup/file", "kept")}`,
+      packages: "grep kept ~/.cargo/registry/file",
       stderr: "echo >/dev/stderr",
       tmp: "touch /dev/shm/$$-tare && rm /dev/shm/$$-tare && rm $(mktemp)",
       toolchain: "own-compiler",
     };
+    ws.file("tools/home/.cargo/registry/file", "kept");
     ws.file("tools/bin/own-compiler", "#!/bin/sh\n");
     fs.chmodSync(tools, 0o777);
     repo.commit({ try: attempts({ ...forbidden, ...allowed }) });
@@ -109,7 +114,7 @@ for (const plain of isRoot ? [false, true] : [true]) {
       TARE_SANDBOX_HIDE: `${tools}/data`,
       TARE_TOKEN_FILE: `${tools}/token`,
     };
-    const expose = ["--expose", tools, "--expose", `${tools}/home/.rustup`];
+    const expose = ["--expose", tools, "--expose", `${tools}/home/.cargo`];
     const names = (...groups) => groups.flatMap(Object.keys).sort();
 
     const open = await tare(["check"], env);
@@ -123,6 +128,7 @@ for (const plain of isRoot ? [false, true] : [true]) {
     assert.deepEqual(succeeded(closed.results, "build"), names(allowed));
 
     const online = await tare(["check", ...expose, "--build-network"], env);
+    delete allowed.packages; // it has a store of its own, to download into
     assert.deepEqual(succeeded(online.results, "run"), names(allowed));
     assert.deepEqual(succeeded(online.results, "build"), names(allowed, { network: 1 }));
   });
@@ -227,14 +233,14 @@ test("links, pipes and recorded commands in a checkout lead nowhere outside", as
 
 test("an untrusted run builds both sides anew, and leaves the cache as it was", async (t) => {
   const deep = "mkdir -p $(printf 'deep/%.0s' $(seq 100)) && chmod 0 deep";
-  const build = `${COMPILE}; od -An -N4 -tu4 /dev/urandom >mark; touch $CCACHE_DIR/$(cat size); ${deep}`;
+  const build = `${COMPILE}; mkdir -p $CCACHE_DIR; od -An -N4 -tu4 /dev/urandom >mark; touch $CCACHE_DIR/../$(cat size); ${deep}`;
   const benchmarks = [{ name: "mark", run: "echo $(cat mark) B" }];
   const { ws, repo, tare } = project(t, benchmarks, { files: PROGRAM, build, plain: true });
   const list = ["-path", "*/deep", "-prune", "-o", "-printf", "%p %s %T@\n"];
   const cache = () => execFileSync("find", [ws.path("cache/builds"), ...list], { encoding: "utf8" });
   const trusted = (await tare(["check", "--sandbox"])).results.mark.head;
   const before = cache();
-  assert.match(before, /ccache-\w+\/files\/100 /);
+  assert.match(before, /caches-\w+\/files\/100 /);
 
   repo.write({ size: "125" });
   const { results, json } = await tare(["compare", "--untrusted"]);
@@ -269,10 +275,12 @@ test("a run past its time limit fails, and a stopped spawner keeps nobody waitin
   assert.match((await tare(["check", "--sandbox"])).results.b.error, /was lost/);
 });
 
+const BROKEN_BUBBLEWRAP = "#!/bin/sh\necho 'bwrap: No permissions to make a namespace' >&2; exit 1\n";
+
 test("where bubblewrap fails, nothing runs and the cause is named", async (t) => {
   const { ws, repo, tare } = project(t, []);
   repo.write({ "tare.yml": config([{ name: "b", run: `touch ${ws.path("ran")}` }]) });
-  ws.file("bin/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to make a namespace' >&2; exit 1\n");
+  ws.file("bin/bwrap", BROKEN_BUBBLEWRAP);
   const broken = await tare(["check", "--untrusted"], { PATH: `${ws.path("bin")}:${process.env.PATH}` });
   assert.equal(broken.code, 3);
   assert.match(broken.json.error, /sandbox does not start here:\s+bwrap: No permissions/);
@@ -281,4 +289,49 @@ test("where bubblewrap fails, nothing runs and the cause is named", async (t) =>
   const all = await tare(["check", "--expose", ws.path("cache")]);
   assert.equal(all.code, 2);
   assert.match(all.json.error, /no sandbox may see all of/);
+});
+
+const NEW_FILE = "--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+text\n";
+
+test("a server's runs see nothing of its data, even in a folder that it exposes", async (t) => {
+  const ws = new Workspace(t);
+  fs.chmodSync(ws.dir, 0o755);
+  fs.mkdirSync(ws.path("data"));
+  const server = await startServer(ws, { flags: ["--expose", ws.dir] });
+  const tries = attempts({
+    exposed: `cat ${ws.file("public", "text")}`,
+    database: `[ -e ${server.data}/tare.db ]`,
+    builds: `[ -e ${ws.path("cache/builds")} ]`,
+    server: `: </dev/tcp/127.0.0.1/${new URL(server.url).port}`,
+    writeCache: "mkdir -p ${CCACHE_DIR:?} && touch $CCACHE_DIR/new",
+  });
+  const yml = config([{ name: "b", run: "cat built", format: "lines", exact: true }], { build: "./try >built" });
+  const repo = ws.repo({ try: tries, "tare.yml": yml });
+  const project = await server.addProject("demo", repo, "--patches", "run");
+  const head = repo.commit({ a: "1\n" });
+  const reached = async (...args) => {
+    const { json } = await repo.tare([...args, "--again", "--json"], { env: project.env });
+    return [json.sandboxed, ...succeeded(json.results, "b")];
+  };
+  assert.deepEqual(await reached("gate", head, "--base", repo.first), [true, "exposed", "writeCache"]);
+
+  await project.set("--sandbox", "no");
+  const everything = [false, "builds", "database", "exposed", "server", "writeCache"];
+  assert.deepEqual(await reached("gate", head, "--base", repo.first), everything);
+  assert.deepEqual(await reached("submit", ws.file("new.patch", NEW_FILE)), [true, "exposed"]);
+});
+
+test("a server whose bubblewrap fails says so at once, and keeps strangers' code waiting", async (t) => {
+  const ws = new Workspace(t);
+  ws.file("bin/bwrap", BROKEN_BUBBLEWRAP);
+  ws.env.PATH = `${ws.path("bin")}:${ws.env.PATH}`;
+  const server = await startServer(ws);
+  await until("the warning", () => /no sandbox here[^]*No permissions/.test(server.process.output.stderr));
+  const repo = ws.repo({ "tare.yml": config([{ name: "b", run: "echo 1 B", format: "lines", exact: true }]) });
+  const project = await server.addProject("demo", repo, "--patches", "run");
+  await repo.tare(["submit", ws.file("new.patch", NEW_FILE), "--no-wait"], { env: project.env });
+  await project.post("runs", { base: repo.first, head: repo.commit({ a: "1\n" }) });
+  const trusted = await server.run(2);
+  assert.deepEqual([trusted.state, trusted.sandboxed], ["done", false]);
+  assert.equal((await server.get("/api/v1/runs/1")).json.state, "queued");
 });

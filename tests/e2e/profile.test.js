@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import test from "node:test";
+import { config } from "./support/bench.js";
+import { Workspace } from "./support/workspace.js";
+
+// The head's `checked` is ten times the work. The figure is made up, so the verdict is sure, and has a
+// trace of noise, as a timing does. With an argument it serves: a connection asks for the work.
+const SOURCE = `
+  #include <arpa/inet.h>
+  #include <stdio.h>
+  #include <stdlib.h>
+  #include <time.h>
+  #include <unistd.h>
+  static volatile int sink;
+  static inline __attribute__((always_inline)) void checked(void) { for (int i = 0; i < N; i++) sink++; }
+  __attribute__((noinline)) void allocate(void) { checked(); }
+  __attribute__((noinline)) void other(void) { for (int i = 0; i < 3000; i++) sink++; }
+  static void work(int out) {
+    struct timespec now;
+    for (int i = 0; TIMED ? clock() < CLOCKS_PER_SEC / 30 : i < 1000; i++) allocate(), other();
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    dprintf(out, "%d.%09ld ms\\n", 3000 + N, now.tv_nsec);
+  }
+  int main(int argc, char **argv) {
+    if (argc < 2) return work(1), 0;
+    struct sockaddr_in at = {AF_INET, htons(atoi(getenv("TARE_PORT"))), {htonl(INADDR_LOOPBACK)}};
+    int s = socket(AF_INET, SOCK_STREAM, 0), on = 1;
+    setsockopt(s, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+    if (bind(s, (void *)&at, sizeof at) || listen(s, 9)) return 1;
+    for (int c; (c = accept(s, 0, 0)) >= 0; close(c))
+      if (read(c, &on, 1) == 1) work(c);
+  }`;
+
+const perfOptions = ["-e", "cpu-clock:u", "--no-bpf-event", "-N", "-o", "/dev/null"];
+const noPerf = spawnSync("perf", ["record", ...perfOptions, "true"]).status !== 0 && "perf cannot record here";
+
+function project(t, benchmark, timed = 0) {
+  const ws = new Workspace(t);
+  const build = `cc -O1 -g -DN=$(cat n) -DTIMED=${timed} main.c -o main`;
+  const yml = config([{ name: "b", format: "lines", run: "./main", ...benchmark }], { build, layouts: "off" });
+  const repo = ws.repo({ "main.c": SOURCE, n: "300", "tare.yml": yml });
+  repo.write({ n: "3000" });
+  const compare = (flags, env) => repo.tare(["compare", "--pairs", "3", "--budget", "1ms", "--json", ...flags], { env });
+  return { ws, compare };
+}
+
+test("perf names an inlined function, in a benchmark of fixed duration", { skip: noPerf }, async (t) => {
+  const { ws, compare } = project(t, {}, 1);
+  const { code, json } = await compare(["--sandbox", "--report", ws.path("flames.svg")]);
+  const [{ profiler, functions, stacks, error }] = json.profiles;
+  assert.deepEqual([code, error, profiler, functions[0].name, stacks], [1, null, "perf", "checked", undefined]);
+  assert.match(fs.readFileSync(ws.path("flames.svg"), "utf8"), /<title>checked: \+\d/);
+});
+
+const SERVED = {
+  run: "bash -c 'exec 3<>/dev/tcp/127.0.0.1/$TARE_PORT; echo >&3; read -u 3 figure; echo $figure'",
+  service: { start: "./main serve" },
+};
+
+test("perf looks into a service", { skip: noPerf }, async (t) => {
+  const { json } = await project(t, SERVED).compare(["--sandbox", "--profile", "--samples"]);
+  const [{ functions, stacks }] = json.profiles;
+  assert.equal(functions[0].name, "checked");
+  assert.ok(stacks.some(([stack]) => stack === "main;main;work;allocate;checked"));
+});
+
+test("where perf fails, Callgrind counts, in a service too", async (t) => {
+  const { ws, compare } = project(t, SERVED);
+  ws.file("bin/perf", "#!/bin/sh\necho 'No permission' >&2; exit 255\n");
+  const { json } = await compare(["--profile"], { PATH: `${ws.path("bin")}:${process.env.PATH}` });
+  const [{ profiler, functions, error }] = json.profiles;
+  assert.deepEqual([error, profiler, functions[0].name, functions[0].clear], [null, "callgrind", "allocate", true]);
+  assert.equal(Math.round(functions[0].head / functions[0].base), 10);
+});
+
+test("a profiler that breaks or hangs leaves the verdict as it is", async (t) => {
+  const { ws, compare } = project(t, {});
+  const cases = [
+    ["echo out of order >&2; exit 9", [], /perf exited with status 9[^]*out of order/],
+    ["sleep 600", ["--profile-time", "200ms"], /did not finish within 0.2 s/],
+  ];
+  for (const [script, flags, message] of cases) {
+    ws.file("bin/perf", `#!/bin/sh\n${script}\n`);
+    const env = { PATH: `${ws.path("bin")}:${process.env.PATH}` };
+    const { code, json } = await compare(["--profiler", "perf", ...flags], env);
+    assert.deepEqual([code, json.state, json.verdict], [1, "done", "regression"]);
+    assert.match(json.profiles[0].error, message);
+  }
+});
