@@ -17,10 +17,10 @@ struct runner_flags {
     const char *spool;
 };
 
-static bool has_sandbox(const struct runner_flags *given)
+/* A machine that cannot have one is no error, but a wrong flag is. */
+static int find_sandbox(struct runner_flags *given, struct error *err)
 {
     struct stat info;
-    struct error cause;
     const char *token_file = given->remote.token_file;
     if (token_file && !stat(token_file, &info) && S_ISREG(info.st_mode))
         sandbox_hide(token_file);
@@ -29,13 +29,16 @@ static bool has_sandbox(const struct runner_flags *given)
         sandbox_hide(given->hidden.items[i]);
     for (size_t i = 0; i < given->exposed.count; i++)
         sandbox_expose(given->exposed.items[i]);
-    if (sandbox_probe(&cause) == 0)
-        return true;
-    if (cause.kind != ERROR_INTERRUPTED)
+    given->worker.sandbox = sandbox_probe(err) == 0;
+    if (given->worker.sandbox)
+        return 0;
+    if (err->kind == ERROR_INPUT)
+        return -1;
+    if (err->kind != ERROR_INTERRUPTED)
         log_event("runner: there is no sandbox here, so it takes only trusted runs and does not "
                   "confine them: %s",
-                  cause.message);
-    return false;
+                  err->message);
+    return 0;
 }
 
 static int run_runner(struct runner_flags *given, struct error *err)
@@ -50,8 +53,7 @@ static int run_runner(struct runner_flags *given, struct error *err)
     if (!spool)
         return -1;
     worker->spool = spool;
-    worker->sandbox = has_sandbox(given);
-    int status = worker_run(&given->remote.api, worker, err);
+    int status = find_sandbox(given, err) ? -1 : worker_run(&given->remote.api, worker, err);
     free(spool);
     return status;
 }

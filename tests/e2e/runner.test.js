@@ -121,6 +121,8 @@ test("a remote runner hands its run back when stopped, and its result outlasts b
   const { server, project } = await stalledProject(ws, { runner: false });
   const start = (env) => ws.start(["runner", "--once"], { env: { ...project.env, ...env } });
   assert.equal((await start({ TARE_TOKEN: "wrong" }).done).code, 2);
+  const mistyped = await ws.tare(["runner", "--expose", "/nowhere"], { env: project.env });
+  assert.deepEqual([mistyped.code, /cannot expose \/nowhere/.test(mistyped.stderr)], [2, true]);
   const stopped = start();
   await nextBuild(ws);
   stopped.child.kill("SIGTERM");

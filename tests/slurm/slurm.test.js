@@ -1,6 +1,6 @@
 // `tare serve --slurm` against a real Slurm of two nodes: see tests/slurm/cluster.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
@@ -33,6 +33,23 @@ const jobsFor = (...runs) =>
     return now.map(({ run }) => run).join() === runs.join() && now;
   });
 
+const read = (pid, name) => fs.readFileSync(`/proc/${pid}/${name}`, "utf8");
+const daemon = (name) => Number(fs.readFileSync(path.join(dir, `${name}.pid`), "utf8"));
+
+/** The processes from a build up to the slurmstepd of its job. */
+function lineage(pid) {
+  if (read(pid, "comm").startsWith("slurmstepd")) return [pid];
+  return [pid, ...lineage(Number(/PPid:\s*(\d+)/.exec(read(pid, "status"))[1]))];
+}
+
+const runnerOf = (build) => lineage(build).findLast((pid) => /--once/.test(read(pid, "cmdline")));
+
+async function restart(name) {
+  cluster.stdin.write(`${name}\n`);
+  const nodes = () => spawnSync("sinfo", ["-h", "-N", "-p", "main", "-o", "%t"]).stdout;
+  await until(`${name} to be back`, () => /^((idle|alloc)\n){2}$/.test(nodes()));
+}
+
 async function freePorts(count) {
   const holders = Array.from({ length: count }, () => net.createServer().listen(0, "127.0.0.1"));
   await Promise.all(holders.map((holder) => once(holder, "listening")));
@@ -58,12 +75,12 @@ after(async () => {
 });
 
 /** A server whose project has these settings. Its builds stall, unless `tree` is given. */
-async function start(t, settings, tree) {
+async function start(t, settings, { tree, flags = [] } = {}) {
   const ws = new Workspace(t);
   ws.env.PATH = `${ws.path("bin")}:${ws.env.PATH}`;
   slurm("scancel", `--user=${os.userInfo().username}`);
   await jobsFor();
-  const made = await startProject(ws, tree ?? stalledFiles(ws), { flags: ["--slurm"] });
+  const made = await startProject(ws, tree ?? stalledFiles(ws), { flags: ["--slurm", ...flags] });
   const { repo, server, project } = made;
   await project.set("--slurm-cache", ws.path("it's a cache"), ...settings);
   if (!tree) await project.set("--sandbox", "no");
@@ -78,7 +95,7 @@ async function start(t, settings, tree) {
 
 test("each class is measured on a node with its features, an upload in the sandbox", async (t) => {
   const settings = ["--machine-classes", "old new", "--slurm-constraint", "quiet|old"];
-  const { ws, server, ask } = await start(t, settings, files());
+  const { ws, server, ask } = await start(t, settings, { tree: files() });
   await ask({ config: { name: "upload.yml", text: files()["tare.yml"] } });
   const runs = [await server.run(1), await server.run(2)];
   assert.deepEqual(
@@ -102,20 +119,15 @@ test("a job has a whole node, and a token that is hidden and good for its run al
   const [job] = await jobsFor(1);
   const shown = slurm("scontrol", "show", "job", "--details", job.number);
   assert.match(shown, /Partition=bench[^]* NodeList=n2\n[^]*NumCPUs=2[^]*OverSubscribe=NO/);
-  const read = (pid, name) => fs.readFileSync(`/proc/${pid}/${name}`, "utf8");
-  const lineage = [];
-  for (let pid = build; pid > 1; pid = Number(/PPid:\s*(\d+)/.exec(read(pid, "status"))[1])) {
-    lineage.push(pid);
-  }
-  const runner = lineage.find((pid) => read(pid, "cmdline").includes("--once"));
-  const token = /TARE_TOKEN=(\w+)/.exec(read(runner, "environ"))[1];
+  const token = /TARE_TOKEN=(\w+)/.exec(read(runnerOf(build), "environ"))[1];
   const script = slurm("scontrol", "write", "batch_script", job.number, "-");
   const open = [shown, script, read(build, "environ"), server.process.output.stderr];
-  assert.ok(![...open, ...lineage.map((pid) => read(pid, "cmdline"))].join().includes(token));
+  assert.ok(![...open, ...lineage(build).map((pid) => read(pid, "cmdline"))].join().includes(token));
   assert.equal((await server.post("/api/v1/leases", { runner: "n2" }, token)).status, 204);
   ws.file("go", "");
   assert.equal((await server.run(2)).verdict, "regression");
-  assert.equal((await server.post("/api/v1/leases", {}, token)).status, 401);
+  const refused = async () => (await server.post("/api/v1/leases", {}, token)).status === 401;
+  await until("the token to end with its job", refused);
 });
 
 test("only a few jobs wait, for the most urgent runs, and either side cancels", async (t) => {
@@ -140,7 +152,7 @@ test("only a few jobs wait, for the most urgent runs, and either side cancels", 
   assert.equal((await project.runs()).map((run) => run.state[0]).join(""), "crqqc");
 });
 
-test("a running job is cancelled from either side, and a failed node's run moves", async (t) => {
+test("a running job is cancelled from either side", async (t) => {
   const { ws, server, project, ask } = await start(t, []);
   await ask();
   const first = await nextBuild(ws);
@@ -152,17 +164,64 @@ test("a running job is cancelled from either side, and a failed node's run moves
   slurm("scancel", jobs()[0].number);
   assert.equal((await server.run(2)).state, "cancelled");
   await Promise.all([gone(second), jobsFor()]);
+});
 
-  await ask();
-  const third = await nextBuild(ws);
-  const { node } = jobs()[0];
-  slurm("scontrol", "update", `NodeName=${node}`, "State=DOWN", "Reason=test");
-  await gone(third);
+test("a project's request goes before the backfill that another has handed in", async (t) => {
+  const settings = ["--slurm-partition", "bench", "--slurm-jobs", "2"];
+  const { ws, repo, server, project } = await start(t, settings);
+  const commits = [1, 2].map((n) => repo.commit({ note: `${n}\n` }));
+  await project.post("backfills", { last: 2 });
+  await Promise.all([nextBuild(ws), jobsFor(1, 2)]);
+  const cache = ["--slurm-cache", ws.path("other cache"), "--sandbox", "no"];
+  const other = await server.addProject("other", repo, ...settings, ...cache);
+  await other.post("runs", { head: commits[0] });
+  await jobsFor(1, 2, 3);
   ws.file("go", "");
-  const { verdict, runner } = await server.run(3);
-  slurm("scontrol", "update", `NodeName=${node}`, "State=RESUME");
+  const [backfill, request] = [await server.run(2), await server.run(3)];
+  assert.ok(request.finished_ms < backfill.started_ms);
+});
+
+test("the run of a node that dies moves to the other", async (t) => {
+  const { ws, server, ask } = await start(t, []);
+  await ask();
+  const build = await nextBuild(ws);
+  const { node } = jobs()[0];
+  for (const pid of [daemon(node), lineage(build).at(-1), runnerOf(build)]) {
+    process.kill(pid, "SIGKILL");
+  }
+  await gone(build);
+  ws.file("go", "");
+  const { verdict, runner } = await server.run(1);
+  await restart(node);
   assert.deepEqual([verdict, runner], ["regression", node === "n1" ? "n2" : "n1"]);
-  assert.match(server.process.output.stderr, /run 3 is queued again: .*NODE_FAIL/);
+  assert.match(server.process.output.stderr, /run 1 is queued again: .*NODE_FAIL/);
+});
+
+test("a job whose runner falls silent is replaced before Slurm notices", async (t) => {
+  const { ws, server, ask } = await start(t, [], { flags: ["--lease", "4s"] });
+  await ask();
+  const runner = runnerOf(await nextBuild(ws));
+  process.kill(runner, "SIGSTOP");
+  await gone(runner);
+  ws.file("go", "");
+  assert.equal((await server.run(1)).verdict, "regression");
+  assert.equal(server.process.output.stderr.match(/run 1 is Slurm job/g).length, 2);
+});
+
+test("while the controller is away a job goes on, and the queue says why it waits", async (t) => {
+  const { ws, server, ask, waiting } = await start(t, ["--slurm-jobs", "1"]);
+  await ask();
+  await nextBuild(ws);
+  await ask();
+  const controller = daemon("slurmctld");
+  process.kill(controller, "SIGTERM");
+  await gone(controller);
+  assert.equal((await waiting(/squeue failed.*controller/)).waits_for, "slurm-error");
+  ws.file("go", "");
+  assert.equal((await server.run(1)).verdict, "regression");
+  await restart("slurmctld");
+  assert.equal((await server.run(2)).verdict, "regression");
+  assert.equal(server.process.output.stderr.match(/is Slurm job/g).length, 2);
 });
 
 test("a job that reaches its time limit fails its run", async (t) => {
@@ -205,7 +264,9 @@ test("a server killed just before or just after sbatch ends up with one job", as
 });
 
 test("a wrong setting is named, and a job that cannot start fails its run", async (t) => {
-  const { server, project, ask, waiting } = await start(t, ["--slurm-partition", "nope"], files());
+  const { server, project, ask, waiting } = await start(t, ["--slurm-partition", "nope"], {
+    tree: files(),
+  });
   await ask();
   assert.equal((await waiting(/invalid partition.*nope/)).waits_for, "slurm-error");
   await project.set("--slurm-partition", "main", "--slurm-program", "/nowhere/tare");
