@@ -21,7 +21,14 @@ static int check_options(const struct server_options *options, struct error *err
     for (size_t i = 0; i < options->labels.count && !status; i++)
         status = labels_add(&labels, options->labels.items[i], err);
     strlist_release(&labels);
-    return status ? error_wrap(err, "--label") : 0;
+    if (status)
+        return error_wrap(err, "--label");
+    /* With Slurm the folders are the nodes'. */
+    for (size_t i = 0; i < options->exposed.count && !options->slurm; i++)
+        if (access(options->exposed.items[i], F_OK))
+            return error_set(err, ERROR_INPUT, "--expose: there is no %s",
+                             options->exposed.items[i]);
+    return 0;
 }
 
 /* Slurm's jobs do not start in this folder. */

@@ -5,6 +5,7 @@
 #include "server/queue/forecast.h"
 #include "server/queue/live.h"
 #include "server/store/decisions.h"
+#include "server/store/leases.h"
 #include "server/store/results.h"
 #include "server/store/runs.h"
 #include "server/store/thinning.h"
@@ -50,26 +51,47 @@ static int64_t queue_position(struct call *call, const struct run_record *record
                : 0;
 }
 
-/* A guess from the project's latest runs, or from how far this one has come. */
-static int64_t expected_end_ms(struct call *call, const struct run_record *record)
+/* A guess from the project's latest runs, or from how far this one has come; 0 if neither tells. */
+static int64_t running_end_ms(struct call *call, const struct run_record *record)
 {
-    int64_t now_ms = clock_unix_ms(), usual_ms = 0;
-    if (!run_is_finished(&record->run) && !record->held)
-        usual_ms = runs_usual_ms(call->store, record->project_id);
-    if (record->run.state != RUN_RUNNING && !usual_ms)
-        return 0;
-    if (record->run.state != RUN_RUNNING) {
-        int64_t runners = queue_count(call->store, record->project_id, RUN_RUNNING);
-        return now_ms +
-               usual_ms * (1 + (queue_position(call, record) - 1) / (runners ? runners : 1));
-    }
-    double fraction = 0;
-    free(live_progress(call->api->live, record->run.id, &fraction));
+    int64_t now_ms = clock_unix_ms(), usual_ms = runs_usual_ms(call->store, record->project_id);
     if (record->started_ms + usual_ms > now_ms)
         return record->started_ms + usual_ms;
+    double fraction = 0;
+    free(live_progress(call->api->live, record->run.id, &fraction));
     return fraction > 0.1
                ? record->started_ms + (int64_t)((double)(now_ms - record->started_ms) / fraction)
                : 0;
+}
+
+static void survey_runners(struct call *call)
+{
+    struct running_run *running = leases_running(call->store, &call->busy_runners);
+    int64_t now_ms = clock_unix_ms();
+    call->first_free_ms = call->busy_runners ? INT64_MAX : now_ms;
+    for (size_t i = 0; i < call->busy_runners; i++) {
+        struct run_record record = {0};
+        run_record_read(call->store, running[i].id, &record);
+        int64_t end_ms = running_end_ms(call, &record);
+        if (end_ms < call->first_free_ms)
+            call->first_free_ms = end_ms ? end_ms : now_ms;
+        run_record_release(&record);
+    }
+    free(running);
+}
+
+static int64_t expected_end_ms(struct call *call, const struct run_record *record)
+{
+    if (record->run.state == RUN_RUNNING)
+        return running_end_ms(call, record);
+    int64_t position = queue_position(call, record);
+    int64_t usual_ms = position ? runs_usual_ms(call->store, record->project_id) : 0;
+    if (!usual_ms)
+        return 0;
+    if (!call->first_free_ms)
+        survey_runners(call);
+    int64_t runners = call->busy_runners ? (int64_t)call->busy_runners : 1;
+    return call->first_free_ms + usual_ms * (1 + (position - 1) / runners);
 }
 
 static void add_request(int64_t number, const char *title, const char *url, void *object)

@@ -36,38 +36,50 @@ static json_t *next_page(const struct request *request, int64_t last_id)
     return next;
 }
 
-/* Like call_number, for a parameter that is one of `words`. */
-static bool read_word(struct call *call, const char *name, const char *const *words, size_t count,
-                      const char **word)
+static bool check_word(struct call *call, const char *name, const char *const *words, size_t count,
+                       const char *word)
 {
-    *word = httpd_parameter(call->request, name);
-    const char *nearest = *word ? text_nearest(*word, words, count, sizeof *words) : NULL;
-    if (text_equal(*word, nearest))
+    const char *nearest = word ? text_nearest(word, words, count, sizeof *words) : NULL;
+    if (text_equal(word, nearest))
         return true;
-    reply_error(call->request, 400, "unknown %s \"%s\"; did you mean \"%s\"?", name, *word,
-                nearest);
+    reply_error(call->request, 400, "unknown %s \"%s\"; did you mean \"%s\"?", name, word, nearest);
     return false;
+}
+
+static bool check_origins(struct call *call, const char *list)
+{
+    struct strlist origins = {0};
+    if (list)
+        strlist_split(&origins, list, strlen(list), ',');
+    bool known = origins.count || check_word(call, "origin", origin_names, ORIGIN_COUNT, list);
+    for (size_t i = 0; known && i < origins.count; i++)
+        known = check_word(call, "origin", origin_names, ORIGIN_COUNT, origins.items[i]);
+    strlist_release(&origins);
+    return known;
 }
 
 void get_runs(struct call *call)
 {
     int64_t page = USUAL_PAGE;
     struct run_query query = {.project_id = call->project.id,
+                              .state = httpd_parameter(call->request, "state"),
+                              .verdict = httpd_parameter(call->request, "verdict"),
+                              .origins = httpd_parameter(call->request, "origin"),
                               .branch = httpd_parameter(call->request, "branch"),
                               .head = httpd_parameter(call->request, "head")};
-    query.finished = text_equal(httpd_parameter(call->request, "state"), "finished");
+    query.finished = text_equal(query.state, "finished");
+    if (query.finished)
+        query.state = NULL;
     if (role_allows(call->grant.role, ROLE_READ)) {
         query.all_private = !call->grant.project_id;
         query.private_project_id = call->grant.project_id;
     }
     if (!call_number(call, "request", INT64_MAX, &query.request) ||
-        !read_word(call, "origin", origin_names, ORIGIN_COUNT, &query.origin) ||
-        !call_number(call, "limit", LARGEST_PAGE, &page) ||
+        !check_origins(call, query.origins) || !call_number(call, "limit", LARGEST_PAGE, &page) ||
         !call_number(call, "before", INT64_MAX, &query.before_id) ||
         !call_number(call, "parent", INT64_MAX, &query.parent_id) ||
-        (!query.finished &&
-         !read_word(call, "state", run_state_names, RUN_STATE_COUNT, &query.state)) ||
-        !read_word(call, "verdict", verdict_names, VERDICT_COUNT, &query.verdict))
+        !check_word(call, "state", run_state_names, RUN_STATE_COUNT, query.state) ||
+        !check_word(call, "verdict", verdict_names, VERDICT_COUNT, query.verdict))
         return;
     query.limit = page + 1;
     size_t count = 0;
@@ -119,6 +131,16 @@ void get_profiles(struct call *call)
     results_read(call->store, &run, false);
     reply_json(call->request, 200, json_pack("{so}", "profiles", profiles_to_json(&run, true)));
     run_release(&run);
+}
+
+void get_inputs(struct call *call)
+{
+    struct run_record record = {0};
+    run_record_read(call->store, call->run_id, &record);
+    struct buf *out = reply_text(call->request, 200, "application/json");
+    if (!inputs_read(call->store, record.inputs_id, out))
+        buf_puts(out, "{}");
+    run_record_release(&record);
 }
 
 void get_log(struct call *call)

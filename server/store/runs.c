@@ -88,7 +88,8 @@ int64_t run_project_id(struct store *store, int64_t id)
     "SELECT id FROM runs WHERE " first " AND id < coalesce(?2, 1 << 62)"                           \
     " AND (?3 IS NULL OR parent_id = ?3) AND (?4 IS NULL OR state = ?4)"                           \
     " AND (?5 IS NULL OR verdict = ?5) AND (?6 IS NULL OR branch = ?6)"                            \
-    " AND (?7 IS NULL OR origin = ?7) AND (?8 IS NULL OR head = ?8)"                               \
+    " AND (?7 IS NULL OR instr(',' || ?7 || ',', ',' || origin || ','))"                           \
+    " AND (?8 IS NULL OR head = ?8)"                                                               \
     " AND (?9 IS NULL OR id IN (SELECT run_id FROM requests q"                                     \
     "  JOIN request_runs ON request_id = q.id WHERE q.number = ?9))"                               \
     " AND (?1 OR ?10 OR project_id IS ?11 OR project_id NOT IN"                                    \
@@ -102,7 +103,7 @@ int64_t *runs_find(struct store *store, const struct run_query *query, size_t *c
     struct rows rows = sql_query(
         store, query->project_id ? MATCHING_RUNS("project_id = ?1") : MATCHING_RUNS("?1 IS NULL"),
         VALUES(ID(query->project_id), ID(query->before_id), ID(query->parent_id),
-               TEXT(query->state), TEXT(query->verdict), TEXT(query->branch), TEXT(query->origin),
+               TEXT(query->state), TEXT(query->verdict), TEXT(query->branch), TEXT(query->origins),
                TEXT(query->head), ID(query->request), INTEGER(query->all_private),
                ID(query->private_project_id), INTEGER(query->limit), INTEGER(query->finished)));
     while (rows_next(&rows))

@@ -19,7 +19,8 @@ struct run_record {
 /* Zero and NULL match any run. */
 struct run_query {
     int64_t project_id, before_id, parent_id;
-    const char *state, *verdict, *branch, *origin, *head;
+    const char *state, *verdict, *branch, *head;
+    const char *origins; /* with commas between */
     bool finished;
     int64_t request; /* a pull request's number */
     int64_t limit;

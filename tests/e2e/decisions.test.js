@@ -1,6 +1,7 @@
 // Accepting, approving, cancelling and repeating runs, and what the gate makes of each.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { sql } from "./support/database.js";
 import { madeResult, madeRun, startProject } from "./support/server.js";
 import { until, Workspace } from "./support/workspace.js";
 
@@ -60,6 +61,9 @@ test("an upload waits for approval, unless an admin sent it or the project allow
   assert.equal(lease.status, 204);
   const { output } = ws.start(["submit", patch], { env: { ...project.env, TARE_TOKEN: tokens.submit } });
   await until("the reason for waiting", () => output.stderr.includes("approval: tare approve 1"));
+  assert.equal((await server.get("/api/v1/runs/1/inputs", tokens.submit)).status, 403);
+  const { patches } = (await server.get("/api/v1/runs/1/inputs", tokens.admin)).json;
+  assert.match(Buffer.from(patches[0].diff, "base64").toString(), /^\+2$/m);
   assert.equal((await as("submit", "approve", "1")).code, 2);
   assert.equal((await as("admin", "approve", "1")).code, 0);
   assert.equal((await server.lease(project.token)).untrusted, true);
@@ -75,6 +79,14 @@ test("an upload waits for approval, unless an admin sent it or the project allow
   assert.equal(repeated.json.held, true);
   await project.set("--patches", "run");
   assert.equal((await submit("submit", "--again")).held, false);
+
+  const asked = (await project.post("runs", { head })).json.id;
+  assert.deepEqual((await server.get(`/api/v1/runs/${asked}/inputs`, tokens.admin)).json, {});
+  const from = (origins) => server.get(`/api/v1/runs?origin=${origins}`);
+  const { runs } = (await from("push,request")).json;
+  assert.deepEqual(runs.map(({ id }) => id), [asked, repeated.json.id, configured.json.id]);
+  assert.equal((await from("request,patch")).json.runs.length, asked);
+  assert.match((await from("request,pach")).json.error, /did you mean "patch"/);
 });
 
 test("a commit that no branch has is held until a maintainer pushes it", async (t) => {
@@ -122,6 +134,21 @@ test("the gate waits for every machine class, and the worst decides", async (t) 
   const { code, json } = await waiting;
   assert.deepEqual([code, json.labels], [1, ["x86"]]);
   assert.equal(json.notes.filter((note) => /^On (arm64|x86) /.test(note)).length, 2);
+});
+
+test("a queued run is expected to end a usual run after the one that it waits for", async (t) => {
+  const { server, project, head, answer } = await setUp(t);
+  for (let i = 0; i < 4; i++) await project.post("runs", { head, again: true });
+  await answer(madeResult("x", 100, "unchanged"));
+  const hour = 3_600_000;
+  sql(`${server.data}/tare.db`, `UPDATE runs SET started_ms = finished_ms - ${hour} WHERE id = 1`);
+  await server.lease(project.token);
+  const [done, running, ...queued] = await project.runs();
+  assert.equal(done.expected_end_ms, null);
+  assert.deepEqual(
+    [running, ...queued].map((run) => (run.expected_end_ms - running.started_ms) / hour),
+    [1, 2, 3],
+  );
 });
 
 test("a finished run can be had as text, Markdown and CSV", async (t) => {
