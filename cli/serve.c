@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "common/labels.h"
 #include "common/text.h"
+#include "runner/sandbox/sandbox.h"
 #include "server/server.h"
 
 static int check_options(const struct server_options *options, struct error *err)
@@ -23,12 +24,12 @@ static int check_options(const struct server_options *options, struct error *err
     strlist_release(&labels);
     if (status)
         return error_wrap(err, "--label");
-    /* With Slurm the folders are the nodes'. */
-    for (size_t i = 0; i < options->exposed.count && !options->slurm; i++)
-        if (access(options->exposed.items[i], F_OK))
-            return error_set(err, ERROR_INPUT, "--expose: there is no %s",
-                             options->exposed.items[i]);
-    return 0;
+    if (options->no_runner || options->slurm)
+        return 0;
+    /* Or the embedded runner would refuse them each time that it is started. */
+    for (size_t i = 0; i < options->exposed.count; i++)
+        sandbox_expose(options->exposed.items[i]);
+    return sandbox_check_exposed(err);
 }
 
 /* Slurm's jobs do not start in this folder. */

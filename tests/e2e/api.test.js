@@ -177,7 +177,7 @@ test("serve and project add say what is wrong", async (t) => {
     [["serve", "--data", "x", "--listen", new URL(server.url).host], 2, /already in use/],
     [["serve", "--data", server.data, "--listen", "0"], 2, /another server/],
     [["serve", "--data", "x", "--listen", "here"], 2, /HOST:PORT/],
-    [["serve", "--data", "x", "--expose", "nope"], 2, /--expose: there is no nope/],
+    [["serve", "--data", "x", "--expose", "nope"], 2, /cannot expose .*nope/],
     [["serve", "--data", "foreign", "--listen", "0"], 2, /not a database/],
     [add("demo", "--repo", repo.dir), 2, /already has a project/],
     [add("a/b", "--repo", repo.dir), 2, /cannot name a project/],
