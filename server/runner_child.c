@@ -25,8 +25,6 @@ static pid_t spawn(const struct runner_child *child, int token_fd, struct error 
     strlist_adopt(&argv, str_format("--spool=%s/spool", child->data_dir));
     for (size_t i = 0; i < child->options->labels.count; i++)
         strlist_adopt(&argv, str_format("--label=%s", child->options->labels.items[i]));
-    for (size_t i = 0; i < child->options->exposed.count; i++)
-        strlist_adopt(&argv, str_format("--expose=%s", child->options->exposed.items[i]));
     strlist_adopt(&argv, str_format("--hide=%s", child->data_dir));
     char *cache = str_format("TARE_CACHE=%s/cache", child->data_dir);
     struct process_spec spec = {

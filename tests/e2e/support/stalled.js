@@ -1,3 +1,4 @@
+// @ts-nocheck -- tests have no types, but bench/ imports this.
 // Projects for real runners. Their benchmarks print a figure from the tree, so no verdict depends
 // on the machine's timing.
 import fs from "node:fs";
