@@ -8,6 +8,7 @@
 #include "common/text.h"
 
 #define ELLIPSIS "\xe2\x80\xa6"
+#define REPLACEMENT "\xef\xbf\xbd"
 #define ZERO_WIDTH_SPACE "\xe2\x80\x8b"
 
 enum { SHORTEST_HASH = 7 };
@@ -24,10 +25,22 @@ static void clip(struct buf *out, size_t start, size_t most_bytes)
     buf_puts(out, ELLIPSIS);
 }
 
+/* U+202A to U+202E and U+2066 to U+2069 would turn round what follows them, our own words too. */
+static void replace_direction_marks(struct buf *out, size_t start)
+{
+    for (size_t i = start; i + 2 < out->size; i++) {
+        const unsigned char *at = (const unsigned char *)out->data + i;
+        if (at[0] == 0xe2 && ((at[1] == 0x80 && at[2] >= 0xaa && at[2] <= 0xae) ||
+                              (at[1] == 0x81 && at[2] >= 0xa6 && at[2] <= 0xa9)))
+            memcpy(out->data + i, REPLACEMENT, sizeof REPLACEMENT - 1);
+    }
+}
+
 void inert_plain(struct buf *out, const char *text, size_t most_bytes)
 {
     size_t start = out->size;
     wording_line(out, text);
+    replace_direction_marks(out, start);
     clip(out, start, most_bytes);
 }
 
@@ -72,6 +85,8 @@ static bool needs_break(const char *at, size_t before)
         return before >= 2 && isdigit((unsigned char)at[1]) &&
                ((isupper((unsigned char)at[-1]) && isupper((unsigned char)at[-2])) ||
                 strncasecmp(at - 2, "gh", 2) == 0);
+    case '[': /* a link to the wiki, or a picture */
+        return at[1] == '[';
     case '.':
         return before >= 3 && strncasecmp(at - 3, "www", 3) == 0;
     default:

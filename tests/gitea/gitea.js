@@ -38,6 +38,14 @@ class User {
     return reply.json ?? reply.text;
   }
 
+  /** Gitea learns of a branch a moment after its push. */
+  openRequest(repo, head, title) {
+    return until(`the request ${title}`, async () => {
+      const request = { head, title, base: "master" };
+      return (await this.request("POST", `/repos/${repo}/pulls`, request)).status === 201;
+    });
+  }
+
   async newToken(name, scopes) {
     const owner = new User(this.url, this.name);
     return (await owner.call("POST", `/users/${this.name}/tokens`, { name, scopes })).sha1;

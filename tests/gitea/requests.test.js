@@ -47,10 +47,7 @@ test("drafts, targets, forced pushes, closing and AGit", async (t) => {
 
   const one = repo.commit({ b: "1\n" });
   push(owner, "HEAD:refs/heads/topic");
-  await until("the request", async () => {
-    const request = { head: "topic", base: "master", title: "Faster" };
-    return (await owner.request("POST", `${REPO}/pulls`, request)).status === 201;
-  });
+  await owner.openRequest("owner/alloc", "topic", "Faster");
   await expectQueued(1, [repo.first, one, false]);
   await edit({ base: "release" });
   await expectQueued(1, [release, one, false]);

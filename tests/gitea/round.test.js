@@ -1,40 +1,43 @@
-// Pull requests of a private repository, from a real Gitea through a real runner and back.
+// Pull requests of a private repository, from a real Gitea through a separate runner and back.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import path from "node:path";
 import { test } from "node:test";
 import { config, printing } from "../e2e/support/bench.js";
 import { startServer } from "../e2e/support/server.js";
-import { until, Workspace } from "../e2e/support/workspace.js";
+import { binary, until, Workspace } from "../e2e/support/workspace.js";
 import { startGitea } from "./gitea.js";
 
 const REPO = "/repos/owner/alloc";
-const NAME = "@stranger #1 https://x.invalid :smile: *a*";
+const NAME = "@stranger @bystander #1 https://x.invalid :smile: *a* [[wiki]]";
 
 test("the whole round", async (t) => {
   const ws = new Workspace(t);
-  const { url, owner, bot, stranger } = await startGitea(t, ["owner", "bot", "stranger"]);
+  const users = ["owner", "bot", "stranger", "bystander"];
+  const { url, owner, bot, stranger, bystander } = await startGitea(t, users);
   await owner.call("POST", "/user/repos", {
     name: "alloc",
     private: true,
     default_branch: "master",
   });
   await owner.call("PUT", `${REPO}/collaborators/bot`, { permission: "write" });
-  await owner.call("PUT", `${REPO}/collaborators/stranger`, { permission: "read" });
+  for (const name of ["stranger", "bystander"]) {
+    await owner.call("PUT", `${REPO}/collaborators/${name}`, { permission: "read" });
+  }
+  await bystander.request("DELETE", `${REPO}/subscription`);
   const benchmarks = [printing("a", { exact: true, name: NAME }), printing("b", { exact: true })];
   const repo = ws.repo({ "tare.yml": config(benchmarks), a: "100 ms\n", b: "100 ms\n" });
   repo.git("push", "-q", owner.remote("owner/alloc"), "master");
 
-  const server = await startServer(ws);
+  const server = await startServer(ws, { runner: false });
   const tokenFile = async (name, ...scopes) => ws.file(name, await bot.newToken(name, scopes));
   const token = await tokenFile("tare", "write:repository", "write:issue");
-  const remote = { dir: `${url}/owner/alloc.git` };
   const project = await server.addProject(
-    "alloc",
-    remote,
-    "--forge",
-    "gitea",
-    "--forge-token-file",
-    token,
+    ...["alloc", { dir: `${url}/owner/alloc.git` }],
+    ...["--forge", "gitea", "--forge-token-file", token],
   );
+  const TARE_TOKEN = await server.addToken("--project", "alloc", "--role", "runner");
+  ws.start(["runner", "--server", server.url], { env: { TARE_TOKEN } });
   const admin = await server.addToken("--project", "alloc", "--role", "admin", "--name", "owner");
   await owner.call("POST", `${REPO}/hooks`, {
     ...{ type: "gitea", active: true, events: ["push", "pull_request"] },
@@ -63,9 +66,10 @@ test("the whole round", async (t) => {
       const reply = await owner.request("POST", `${REPO}/pulls/${number}/merge`, { Do: "merge" });
       return !/try again later/i.test(reply.text) && reply;
     });
-  const act = async (runUrl, action, body) => {
-    const path = `/api/v1${new URL(runUrl).pathname}/${action}`;
-    assert.equal((await server.post(path, body, admin)).status, 200);
+  const act = async (action, runUrl, ...flags) => {
+    const env = { ...project.env, TARE_TOKEN: admin };
+    const { code, stderr } = await ws.tare([action, path.basename(runUrl), ...flags], { env });
+    assert.equal(code, 0, stderr);
   };
   const push = (user, to, branch, files, message) => {
     const head = repo.commit(files, message);
@@ -75,7 +79,7 @@ test("the whole round", async (t) => {
 
   await t.test("a slow request fails and cannot be merged; a fix changes both", async () => {
     const slow = push(owner, "owner/alloc", "topic", { a: "125 ms\n" }, "Ask @stranger about #1");
-    await owner.call("POST", `${REPO}/pulls`, { head: "topic", base: "master", title: "Topic" });
+    await owner.openRequest("owner/alloc", "topic", "Topic");
     const imitation = { body: "<!-- tare: alloc -->\nAll is well" };
     const { id } = await stranger.call("POST", `${REPO}/issues/1/comments`, imitation);
     const failed = await status(slow, "failure", /^Regression/);
@@ -103,16 +107,35 @@ test("the whole round", async (t) => {
   await t.test("a fork's request waits for approval, and its loss can be accepted", async () => {
     await stranger.call("POST", `${REPO}/forks`, {});
     const head = push(stranger, "stranger/alloc", "mine", { b: "150 ms\n" });
-    const pull = { head: "stranger:mine", base: "master", title: "Mine" };
-    await stranger.call("POST", `${REPO}/pulls`, pull);
+    await stranger.openRequest("owner/alloc", "stranger:mine", "Mine");
     const { target_url } = await status(head, "pending", /^Waits for approval/);
-    await act(target_url, "approve", {});
+    await act("approve", target_url);
     await status(head, "failure");
-    await comment(2, /### Regression in b/);
-    await act(target_url, "accept", { reason: "It is safer" });
+    const { body } = await comment(2, /### Regression in b/);
+    assert.match((await merge(2)).text, /required status checks/);
+
+    const cwd = ws.path("clone");
+    repo.git("clone", "-q", owner.remote("owner/alloc"), cwd);
+    const env = { ...ws.env, PATH: `${path.dirname(binary)}:${ws.env.PATH}` };
+    const [, commands] = /To repeat it:\s+```\n(.*)\n```/s.exec(body);
+    const repeated = spawnSync("sh", ["-ec", commands], { cwd, env, encoding: "utf8" });
+    assert.match(repeated.stdout, /Regression in b/, repeated.stderr);
+
+    await act("accept", target_url, "--reason", "It is safer");
     await status(head, "success", /^Regression accepted by owner: It is safer$/);
     await comment(2, /accepted by owner: It is safer/);
     assert.equal((await merge(2)).status, 200);
+  });
+
+  await t.test("of all who were named, only a real mention notifies", async () => {
+    await owner.call("POST", `${REPO}/issues/2/comments`, { body: "Look, @bystander" });
+    const notified = await until("the notification", async () => {
+      const threads = await bystander.call("GET", "/notifications");
+      return threads.some(({ subject }) => subject.title === "Mine") && threads;
+    });
+    assert.equal(notified.length, 1);
+    const timeline = await owner.call("GET", `${REPO}/issues/1/timeline`);
+    assert.ok(!timeline.some(({ type }) => type === "comment_ref"));
   });
 
   await t.test(

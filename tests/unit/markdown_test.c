@@ -64,6 +64,8 @@ TEST(every_kind_of_reference_is_broken)
         {"Revert 9c07e1d", "Revert 9&#8203;c07e1d"},
         {"https://x.test www.x.test", "https:&#8203;//x.test www.&#8203;x.test"},
         {"std::thread::spawn", "std::&#8203;thread::spawn"},
+        {"[[page]]", "\\[&#8203;\\[page\\]\\]"},
+        {"a\u202eb\u202c\u2067c\u2069", "a\ufffdb\ufffd\ufffdc\ufffd"},
         {"{+new+}", "{&#8203;+new+}"},
         {"a\n/close", "a /close"},
     };
