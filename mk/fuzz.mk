@@ -3,7 +3,10 @@
 
 FUZZ_SECONDS ?= 5
 FUZZ_CC ?= clang
-FUZZ_TARGETS := $(filter-out %/main.c %/replay.c,$(wildcard tests/fuzz/*.c))
+FUZZ_TARGETS := $(filter-out %/main.c %/mutate.c %/replay.c,$(wildcard tests/fuzz/*.c))
+# tests/fuzz/outside.c stands in for these.
+FUZZ_WRAPS := $(patsubst %,-Xlinker --wrap=%,httpd_header httpd_cookie httpd_parameter chores_wake \
+	http_client_send git_run git_run_remote)
 
 .PHONY: fuzz
 fuzz:
@@ -16,14 +19,14 @@ build/fuzz/%.o: %.c | libraries
 	@$(FUZZ_CC) $(TARE_CFLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
 
 FUZZ_OBJECTS := $(patsubst %.c,build/fuzz/%.o,$(filter-out cli/main.c,$(SOURCES)) \
-	build/generated/embedded.c $(FUZZ_TARGETS) tests/fuzz/main.c)
+	build/generated/embedded.c $(FUZZ_TARGETS) tests/fuzz/main.c tests/fuzz/mutate.c)
 
 build/fuzz/fuzzer: $(FUZZ_OBJECTS)
-	@$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer $^ $(TARE_LIBS) -o $@
+	@$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer $(FUZZ_WRAPS) $^ $(TARE_LIBS) -o $@
 
 test-unit: build/san/tests/fuzz/replay
 build/san/tests/fuzz/replay: $(patsubst %.c,build/san/%.o,tests/fuzz/replay.c $(FUZZ_TARGETS)) \
 		build/san/libtare.a
-	@$(CC) $(SANITIZE) $^ $(TARE_LIBS) $(shell pkg-config --libs cmocka) -o $@
+	@$(CC) $(SANITIZE) $(FUZZ_WRAPS) $^ $(TARE_LIBS) $(shell pkg-config --libs cmocka) -o $@
 
 -include $(wildcard $(FUZZ_OBJECTS:.o=.d))

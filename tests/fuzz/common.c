@@ -3,8 +3,10 @@
 
 #include "common/base64.h"
 #include "common/csv.h"
+#include "common/labels.h"
 #include "common/parse.h"
 #include "common/project_name.h"
+#include "common/report/inert.h"
 #include "common/report/report.h"
 #include "common/run_json.h"
 #include "common/text.h"
@@ -12,6 +14,7 @@
 #include "runner/formats/decode.h"
 #include "runner/formats/number.h"
 #include "server/api/date.h"
+#include "server/history/badge.h"
 #include "server/store/samples.h"
 #include "tests/fuzz/target.h"
 
@@ -78,6 +81,11 @@ static int read_quantities(const char *word)
         PROMISE(whole >= -5 && whole <= 1000);
     if (target_took(project_name_check(word, &err), &err) && ++taken)
         PROMISE(word[0] && word[0] != '.' && !strchr(word, '/'));
+    struct strlist labels = {0};
+    if (target_took(labels_add(&labels, word, &err), &err))
+        for (size_t i = 0; i < labels.count; i++)
+            PROMISE(!strpbrk(labels.items[i], ", \n"));
+    strlist_release(&labels);
     return taken;
 }
 
@@ -124,4 +132,35 @@ bool fuzz_text(UNUSED const char *variant, const char *bytes, size_t size)
     buf_release(&binary);
     buf_release(&field);
     return took;
+}
+
+static size_t count_tags(const struct buf *xml)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < xml->size; i++)
+        count += xml->data[i] == '<';
+    return count;
+}
+
+/* Users' text on its way into Markdown, a chat or the badge. */
+bool fuzz_markup(UNUSED const char *variant, const char *bytes, size_t size)
+{
+    char *text = str_slice(bytes, size);
+    struct buf line = {0}, chat = {0}, block = {0}, badge = {0}, plain_badge = {0};
+    size_t most_bytes = 1 + size * (size % 4) / 3;
+    inert_plain(&line, text, most_bytes);
+    inert_markdown(&line, text, most_bytes);
+    PROMISE(is_utf8(&line) && !strchr(buf_text(&line), '\n'));
+    inert_slack(&chat, text, most_bytes);
+    PROMISE(is_utf8(&chat) && !strpbrk(buf_text(&chat), "<>\n"));
+    inert_block(&block, text, most_bytes);
+    PROMISE(is_utf8(&block));
+    badge_draw(&badge, text, "healthy", "#4c1");
+    badge_draw(&plain_badge, "label", "healthy", "#4c1");
+    PROMISE(is_utf8(&badge) && count_tags(&badge) == count_tags(&plain_badge));
+    struct buf *const made[] = {&line, &chat, &block, &badge, &plain_badge};
+    for (size_t i = 0; i < COUNT_OF(made); i++)
+        buf_release(made[i]);
+    free(text);
+    return true;
 }

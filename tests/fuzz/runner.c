@@ -1,11 +1,13 @@
-/* What a runner reads: benchmark output, tare.yml, patches, and what the tools of a build write. */
+/* What a runner reads: benchmark output, tare.yml, patches, and what tools write. */
 #include <math.h>
 
+#include "common/file.h"
 #include "common/strmap.h"
 #include "runner/config/config.h"
 #include "runner/formats/column.h"
 #include "runner/layouts/elf.h"
 #include "runner/layouts/script.h"
+#include "runner/measure/instructions.h"
 #include "runner/patches/patch.h"
 #include "runner/profile/difference.h"
 #include "runner/profile/profiler.h"
@@ -173,5 +175,19 @@ bool fuzz_profiler(const char *variant, const char *bytes, size_t size)
     check_profile(&profile);
     profile_release(&profile);
     difference_release(&difference);
+    return took;
+}
+
+bool fuzz_cachegrind(UNUSED const char *variant, const char *bytes, size_t size)
+{
+    struct error err = {0};
+    struct buf count = {0};
+    char *dir = str_format("%s/counts", target_dir());
+    PROMISE(!dir_make(dir, &err));
+    target_file("counts/1", bytes, size);
+    bool took = !instructions_collect(NULL, (char *[]){dir, NULL}, &count, &err);
+    PROMISE(took ? count.size > 0 : err.message[0] != '\0');
+    buf_release(&count);
+    free(dir);
     return took;
 }

@@ -2,7 +2,6 @@
 #include <strings.h>
 
 #include "common/crypto.h"
-#include "common/http_client.h"
 #include "common/mirror.h"
 #include "common/text.h"
 #include "common/url.h"
@@ -12,6 +11,7 @@
 #include "server/forges/webhook.h"
 #include "server/settings/settings.h"
 #include "server/slurm/commands.h"
+#include "tests/fuzz/outside.h"
 #include "tests/fuzz/target.h"
 
 /* "METHOD PATH" */
@@ -32,15 +32,6 @@ bool fuzz_route(UNUSED const char *variant, const char *bytes, size_t size)
     return found;
 }
 
-/* Lines of "Name: value", an empty line, and the body. */
-static void split_message(const char *bytes, size_t size, struct http_details *details,
-                          struct buf *body)
-{
-    const char *gap = memmem(bytes, size, "\n\n", 2), *rest = gap ? gap + 2 : bytes + size;
-    strlist_split(&details->headers, bytes, rest - bytes, '\n');
-    buf_append(body, rest, bytes + size - rest);
-}
-
 static const char *find_header(const void *details, const char *name)
 {
     return http_header(details, name);
@@ -58,7 +49,7 @@ bool fuzz_webhook(UNUSED const char *variant, const char *bytes, size_t size)
 {
     struct http_details details = {0};
     struct buf body = {0};
-    split_message(bytes, size, &details, &body);
+    outside_split(bytes, size, &details, &body);
     struct webhook webhook = {find_header, &details, &body};
     struct webhook_reading reading = {0};
     struct error err = {0};
@@ -137,12 +128,11 @@ bool fuzz_url(UNUSED const char *variant, const char *bytes, size_t size)
     return web;
 }
 
-/* A forge's token must never follow a link to another host. */
 bool fuzz_reply(UNUSED const char *variant, const char *bytes, size_t size)
 {
     struct http_details details = {0};
     struct buf body = {0};
-    split_message(bytes, size, &details, &body);
+    outside_split(bytes, size, &details, &body);
     PROMISE(http_retry_after_ms(&details) >= 0);
     char *link = http_next_link(&details);
     char *next = link ? http_resolve_within("https://forge.invalid/api/a", link) : NULL;

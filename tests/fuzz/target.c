@@ -39,6 +39,17 @@ const struct target targets[] = {
     {"perf", fuzz_profiler, "perf"},
     {"callgrind", fuzz_profiler, "callgrind"},
     {"squeue", fuzz_squeue, NULL},
+    {"cachegrind", fuzz_cachegrind, NULL},
+    {"job", fuzz_job, NULL},
+    {"parcel", fuzz_parcel, NULL},
+    {"arguments", fuzz_arguments, NULL},
+    {"build-files", fuzz_build_files, NULL},
+    {"markup", fuzz_markup, NULL},
+    {"api", fuzz_api, NULL},
+    {"api-git", fuzz_api, NULL}, /* its seeds use the routes that run git, which are slow */
+    {"git", fuzz_git, NULL},
+    {"github", fuzz_forge, "github"},
+    {"gitlab", fuzz_forge, "gitlab"},
     {0},
 };
 

@@ -34,6 +34,7 @@ const char *target_file(const char *name, const char *bytes, size_t size);
 target_function fuzz_format, fuzz_regex, fuzz_config, fuzz_patch, fuzz_elf, fuzz_linker_map;
 target_function fuzz_samples, fuzz_run, fuzz_words, fuzz_text, fuzz_changes;
 target_function fuzz_route, fuzz_webhook, fuzz_json, fuzz_url, fuzz_reply, fuzz_setting;
-target_function fuzz_profiler, fuzz_squeue;
+target_function fuzz_profiler, fuzz_squeue, fuzz_cachegrind, fuzz_job, fuzz_parcel;
+target_function fuzz_api, fuzz_git, fuzz_forge, fuzz_arguments, fuzz_build_files, fuzz_markup;
 
 #endif
