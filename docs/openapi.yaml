@@ -317,6 +317,28 @@ paths:
                   profiles: {type: array, items: {$ref: "#/components/schemas/Profile"}}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/runs/{run}/inputs:
+    get:
+      operationId: getInputs
+      tags: [runs]
+      x-role: admin
+      summary: What was uploaded with a run
+      security: [{token: []}, {session: []}]
+      parameters: [{$ref: "#/components/parameters/run"}]
+      responses:
+        "200":
+          description: As it was asked for, to be read before approving it. Only what was given is there.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  patches: {type: array, items: {$ref: "#/components/schemas/Patch"}}
+                  both: {type: array, items: {$ref: "#/components/schemas/Patch"}}
+                  files: {type: array, items: {$ref: "#/components/schemas/PatchFile"}}
+                  config: {$ref: "#/components/schemas/Config"}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/runs/{run}/again:
     post:
       operationId: repeatRun
@@ -834,7 +856,7 @@ components:
     runState: {name: state, in: query, schema: {$ref: "#/components/schemas/State"}}
     verdict: {name: verdict, in: query, schema: {$ref: "#/components/schemas/Verdict"}}
     branch: {name: branch, in: query, schema: {type: string}}
-    origin: {name: origin, in: query, schema: {type: string, enum: [push, pull, request, patch, bisect, anchor, backfill]}}
+    origin: {name: origin, in: query, schema: {type: string}, description: "One origin of runs, or several with commas."}
     head: {name: head, in: query, schema: {type: string}, description: A full hash.}
     request: {name: request, in: query, schema: {type: integer}, description: The number of a pull request.}
     parent: {name: parent, in: query, schema: {type: integer}}
@@ -1534,7 +1556,7 @@ components:
 
     Job:
       type: object
-      required: [id, lease, renew_ms, project, repo, credential, base, head, threshold, filters, patches, both, files, config, untrusted, sandbox]
+      required: [id, lease, renew_ms, project, repo, credential, base, head, threshold, filters, patches, both, files, config, profile, untrusted, sandbox]
       properties:
         id: {type: integer, description: The run.}
         lease: {type: string, description: The secret that its other calls repeat.}
@@ -1550,6 +1572,7 @@ components:
         both: {type: array, items: {$ref: "#/components/schemas/Patch"}}
         files: {type: array, items: {$ref: "#/components/schemas/PatchFile"}}
         config: {oneOf: [{$ref: "#/components/schemas/Config"}, {type: "null"}]}
+        profile: {type: boolean, description: Whether to profile regressions.}
         untrusted: {type: boolean}
         sandbox:
           type: object

@@ -12,10 +12,14 @@ import { Workspace, binary, root, until } from "../../tests/e2e/support/workspac
 
 const RUNS = Number(process.argv[2] ?? 1000);
 const recording = path.join(root, "build/bench-data.json");
+/** @type {Record<string, string>} */
 const PARTS = { samples: "samples", results: "results", reports: "report and log", points: "history", links: "history" };
 
+/** @typedef {{run: {results: {samples?: unknown[]}[]}, log: string}} Recording */
+
+/** @returns {Promise<Recording>} */
 async function realRun() {
-  if (fs.existsSync(recording)) return JSON.parse(fs.readFileSync(recording));
+  if (fs.existsSync(recording)) return JSON.parse(fs.readFileSync(recording, "utf8"));
   const ws = new Workspace({ after() {} });
   try {
     const repo = ws.repo({ "tare.yml": fs.readFileSync(path.join(root, "scripts/demo.yml")) });
@@ -35,6 +39,11 @@ async function realRun() {
   return realRun();
 }
 
+/**
+ * @param {import("../stress/subject.js").Setting} setting
+ * @param {Recording} recorded
+ * @param {number} count
+ */
 async function addRuns({ repo, server, project }, { run, log }, count) {
   const before = repo.git("rev-parse", "master");
   const commit = "commit refs/heads/master\ncommitter A <a@example.invalid> now\ndata 27\nChange the allocator a bit\n";
@@ -46,18 +55,27 @@ async function addRuns({ repo, server, project }, { run, log }, count) {
   }
 }
 
-/** The pages in use, indexes and slack included. */
+/**
+ * The pages in use, indexes and slack included.
+ * @param {string} title
+ * @param {string} file
+ */
 function printBytes(title, file) {
   const runs = Number(sql(file, "SELECT count(*) FROM runs WHERE state = 'done'"));
   const tables = sql(file, "SELECT tbl_name, sum(pgsize) FROM dbstat JOIN sqlite_master USING (name) GROUP BY 1");
+  /** @type {Record<string, number>} */
   const parts = { all: 0 };
   for (const [table, bytes] of tables.split("\n").map((row) => row.split("|"))) {
-    for (const part of ["all", PARTS[table] ?? "the rest"]) parts[part] = (parts[part] ?? 0) + bytes / runs;
+    for (const part of ["all", PARTS[table] ?? "the rest"]) parts[part] = (parts[part] ?? 0) + Number(bytes) / runs;
   }
   const listed = Object.entries(parts).map(([part, bytes]) => `${part} ${Math.round(bytes)}`);
   console.log(`bytes per run, ${title}: ${listed.join(", ")}`);
 }
 
+/**
+ * @param {Workspace} ws
+ * @param {number} runs
+ */
 function printCosts(ws, runs) {
   const commands = [
     ["backup", "copy.db", "--force", "--data", "data"],
@@ -66,12 +84,14 @@ function printCosts(ws, runs) {
     ["export", `csv${runs}`, "--csv", "--data", "data"],
   ];
   for (const command of commands) {
-    const options = { cwd: ws.dir, stdio: ["ignore", "ignore", "inherit"] };
-    execFileSync("time", ["-o", "cost", "-f", "%e %M", binary, ...command], options);
+    execFileSync("time", ["-o", "cost", "-f", "%e %M", binary, ...command], {
+      cwd: ws.dir,
+      stdio: ["ignore", "ignore", "inherit"],
+    });
     const [seconds, peakKib] = fs.readFileSync(ws.path("cost"), "utf8").split(" ");
     const size = fs.statSync(ws.path("copy.db")).size / 2 ** 20;
     const name = command[0] + (command.includes("--csv") ? " --csv" : "");
-    console.log(`${name}, ${runs} runs (${size.toFixed(0)} MiB): ${seconds} s, peak ${(peakKib / 1024).toFixed(1)} MiB`);
+    console.log(`${name}, ${runs} runs (${size.toFixed(0)} MiB): ${seconds} s, peak ${(Number(peakKib) / 1024).toFixed(1)} MiB`);
   }
 }
 
@@ -83,7 +103,7 @@ const ws = new Workspace({ after() {} });
 try {
   const repo = ws.repo({ a: "" });
   const server = await startServer(ws, { runner: false });
-  const setting = { repo, server, project: await server.addProject("demo", repo) };
+  const setting = { ws, repo, server, project: await server.addProject("demo", repo) };
   const file = ws.path("data/tare.db");
   const tenth = Math.ceil(RUNS / 10);
   await addRuns(setting, real, tenth);

@@ -119,6 +119,7 @@ async function workOnRuns(ws, server, readAll) {
   const groups = [{ name: "all", results: 1, compare: 93, low: 92, high: 94 }];
   await server.finish(job, { ...madeRun([madeResult("slow", 93, "regression", more)]), groups, notes: ["A note"], profiles: [PROFILE] });
   await act(job.id, "accept", { reason: "Safer" });
+  await server.get(`/api/v1/runs/${held}/inputs`, project.token);
   await act(held, "approve");
   await server.report(await server.lease(project.token), "release", { lost: true });
   await act(held, "cancel", { reason: "Not needed" });

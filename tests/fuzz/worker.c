@@ -6,7 +6,7 @@
 bool fuzz_job(UNUSED const char *variant, const char *bytes, size_t size)
 {
     struct error err = {0};
-    struct job job = {0};
+    struct leased_job job = {0};
     json_t *json = json_parse("job", bytes, size, &err);
     bool took = json && !job_from_json(&job, json, &err);
     PROMISE(took ? job.repo && job.request.base && job.request.head : err.message[0] != '\0');

@@ -1,3 +1,4 @@
+// @ts-nocheck -- tests have no types, but bench/ imports this.
 // A data folder's database, as an administrator sees it through the sqlite3 program.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
