@@ -4,8 +4,8 @@
 
 #include "server/outbox/posting.h"
 
-/* The message as docs/forges.md describes it, but for its id: a new object, or NULL if there is
- * nothing to tell any more. */
+/* The message as docs/notifications.md describes it, but for its id: a new object, or NULL if there
+ * is nothing to tell any more. */
 json_t *notice_compose(const struct posting *posting);
 /* The same news for Slack, as a new object. */
 json_t *notice_for_slack(const json_t *notice);
