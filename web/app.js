@@ -53,7 +53,7 @@ function showError(main, error) {
           signInButton(),
         ],
       missing
-        ? el("a", { href: urls.home() }, "See all runs")
+        ? el("a", { href: urls.home() }, "Go to the first page")
         : el("a", { href: location.href }, "Try again"),
     ),
   );
@@ -64,6 +64,12 @@ main.ariaBusy = "true";
 const account = showAccount(part("account"));
 await route(main).catch((error) => account.then(() => showError(main, error)));
 await account;
-if (location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+// The browser looked for the address's place before the view was there.
+const place = location.hash && document.getElementById(location.hash.slice(1));
+if (place) {
+  place.tabIndex = -1;
+  place.focus({ preventScroll: true });
+  place.scrollIntoView();
+}
 // Charts get their size in the next frame, and are painted by the one after.
 requestAnimationFrame(() => setTimeout(() => (main.ariaBusy = "false")));

@@ -1,5 +1,6 @@
 // What a maintainer does from the dashboard, all of it by keyboard and under a proxy's path.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import test from "node:test";
 import { requestEvent, requestRef, send } from "../e2e/support/payloads.js";
 import { startServer } from "../e2e/support/server.js";
@@ -16,6 +17,7 @@ import {
   press,
   shows,
   signIn,
+  steps,
   texts,
   visit,
 } from "./support/browser.js";
@@ -25,6 +27,7 @@ const browser = await launch();
 test.after(() => browser.close());
 
 test("a maintainer's actions", async (t) => {
+  const step = steps(t);
   const server = await startServer(new Workspace(t), { runner: false });
   const story = await scriptedProject(server, "alloc", ["fifo/8", "fifo/64"]);
   const { repo, project } = story;
@@ -46,7 +49,7 @@ test("a maintainer's actions", async (t) => {
   const { id } = await newest();
   const page = await open(t, browser, `${root}/runs/${id}`, PHONE);
 
-  await t.test("a fork's run waits until an admin signs in and approves it", async () => {
+  await step("a fork's run waits until an admin signs in and approves it", async () => {
     await shows(page, ".headline", "Waiting for a maintainer's approval");
     const request = page.getByRole("link", { name: "pull request #7" });
     assert.match(await request.getAttribute("href"), /\/pull\/7$/);
@@ -69,7 +72,7 @@ test("a maintainer's actions", async (t) => {
     await shows(page, ".headline", "Regression in fifo/8");
   });
 
-  await t.test("a loss is accepted only with a reason, which stays text", async () => {
+  await step("a loss is accepted only with a reason, which stays text", async () => {
     await press(page, "Accept the loss…");
     await page.getByLabel("Reason").fill("  ");
     await press(page, "Accept");
@@ -82,13 +85,13 @@ test("a maintainer's actions", async (t) => {
     assert.deepEqual(await texts(page, ".heading button"), ["Run again"]);
   });
 
-  await t.test("a pull request is drawn on master's history", async () => {
+  await step("a pull request is drawn on master's history", async () => {
     await follow(page, "fifo/8");
     await shows(page, ".key", "Patched branches off its base");
     await shows(page, "section:has(.key) .readout", "Start measuring");
   });
 
-  await t.test("a run is run again, and cancelled", async () => {
+  await step("a run is run again, and cancelled", async () => {
     await visit(page, `${root}/runs/${id}`);
     await leadsOn(page, () => press(page, "Run again"));
     const again = await newest();
@@ -100,7 +103,7 @@ test("a maintainer's actions", async (t) => {
     assert.equal((await newest()).state, "cancelled");
   });
 
-  await t.test(
+  await step(
     "any two revisions are compared, and a mistake leaves the form as it was",
     async () => {
       await visit(page, `${root}/projects/alloc/compare?base=${repo.first}`);
@@ -123,7 +126,7 @@ test("a maintainer's actions", async (t) => {
     },
   );
 
-  await t.test("uploaded patches reach the runner in the order of their names", async () => {
+  await step("uploaded patches reach the runner in the order of their names", async () => {
     const patch = (name, from, to) => ({
       ...{ name, mimeType: "text/x-diff" },
       buffer: Buffer.from(`--- a/a\n+++ b/a\n@@ -1 +1 @@\n-${from}\n+${to}\n`),
@@ -131,22 +134,64 @@ test("a maintainer's actions", async (t) => {
     await visit(page, `${root}/projects/alloc/compare`);
     await page
       .getByLabel("Patches")
-      .setInputFiles({ ...patch("notes.txt"), buffer: Buffer.from("Hello") });
-    await press(page, "Measure");
-    await shows(page, ".problem", "notes.txt");
-    await page
-      .getByLabel("Patches")
       .setInputFiles([patch("10.diff", "é", 3), patch("2.diff", 1, "é")]);
     await leadsOn(page, () => press(page, "Measure"));
-    const { patches } = await server.lease(project.token);
+    const job = await server.lease(project.token);
+    await server.finish(job, { state: "failed", error: "it does not build" });
     assert.deepEqual(
-      patches.map(({ name }) => name),
+      job.files.map(({ name }) => name),
       ["2.diff", "10.diff"],
     );
-    assert.match(Buffer.from(patches[0].diff, "base64").toString(), /^\+é$/m);
+    assert.match(Buffer.from(job.files[0].data, "base64").toString(), /^\+é$/m);
   });
 
-  await t.test("a private project shows only between signing in and signing out", async () => {
+  await step("an admin reads an uploaded patch before approving it", async () => {
+    const diff = `--- a/a\n+++ b/a\n@@ -1 +1 @@\n-1\n+é ${hostileName}\n`;
+    const files = [{ name: "<b>.diff", data: Buffer.from(diff).toString("base64") }];
+    const { json } = await server.post(`${project.path}/runs`, { files }, submitter);
+    await visit(page, `${root}/runs/${json.id}`);
+    await press(page, "Approve…");
+    await shows(page, "dialog h3", "<b>.diff");
+    assert.deepEqual(await texts(page, "dialog pre"), [diff]);
+    assert.deepEqual(await flaws(page), []);
+    const [file] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Enter")]);
+    assert.equal(fs.readFileSync(await file.path(), "utf8"), diff);
+    await press(page, "Approve");
+    await shows(page, ".decision", "Approved by alice");
+    await press(page, "Read the patches");
+    await shows(page, "dialog pre", hostileName);
+    await story.work();
+  });
+
+  await step("a loss over several commits is bisected on request", async () => {
+    await project.set("--bisect", "off");
+    repo.git("checkout", "-q", "master");
+    const commits = ["One", "Two", "Three"].map((subject) =>
+      story.commit(subject, subject === "Two" ? { "fifo/64": 8 } : {}),
+    );
+    await project.post("backfills", { last: 3, stride: 4 });
+    await story.work();
+    const [alert] = (await server.get("/api/v1/alerts?state=open")).json.alerts;
+    await visit(page, `${root}/alerts/${alert.id}`);
+    await shows(page, ".facts", /3 commits after.*No profile was taken/);
+    await press(page, "Bisect");
+    await shows(page, ".headline", "Bisecting");
+    await story.work();
+    await shows(page, ".facts", `${commits[1].slice(0, 10)} TwoFunction${hostileName} added`);
+  });
+
+  await step("a backfill is cancelled", async () => {
+    for (const subject of ["Four", "Five"]) story.commit(subject);
+    await project.post("backfills", { last: 2 });
+    await visit(page, `${root}/projects/alloc`);
+    await press(page, "Cancel the backfill…");
+    await shows(page, "dialog", "stays in the history");
+    await press(page, "Cancel its runs");
+    await page.getByText("A backfill is measuring").waitFor({ state: "detached" });
+    assert.equal((await newest()).state, "cancelled");
+  });
+
+  await step("a private project shows only between signing in and signing out", async () => {
     await project.set("--private", "on");
     await visit(page, `${root}/projects/alloc`);
     assert.deepEqual(await texts(page, "h1"), ["alloc"]);

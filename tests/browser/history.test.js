@@ -10,20 +10,26 @@ import {
   follow,
   giveToken,
   launch,
+  leadsOn,
   open,
   press,
   shows,
+  steps,
+  tabTo,
   texts,
   visit,
 } from "./support/browser.js";
 import { hostileName, hostileSubject, scriptedProject } from "./support/scripted.js";
+
+/** Only links lead there: the project has no token to post with. */
+const FORGE = "https://forge.invalid";
 
 const browser = await launch();
 test.after(() => browser.close());
 
 /** Twelve measured commits; then eight measured as one, which takes a bisection to tell apart. */
 async function regressedProject(server) {
-  const forge = ["--forge", "github", "--forge-repo", "owner/repo"];
+  const forge = ["--forge", "github", "--forge-repo", "owner/repo", "--forge-url", FORGE];
   const story = await scriptedProject(server, "alloc", ["fifo/8", "sort", hostileName], ...forge);
   story.repo.git("tag", "v1.0");
   for (let i = 1; i <= 12; i++)
@@ -40,6 +46,7 @@ async function regressedProject(server) {
 }
 
 test("the dashboard of a project that regressed", async (t) => {
+  const step = steps(t);
   const server = await startServer(new Workspace(t), { runner: false });
   const { story, culprit } = await regressedProject(server);
   const [alert] = (await server.get("/api/v1/alerts?state=open")).json.alerts;
@@ -48,22 +55,43 @@ test("the dashboard of a project that regressed", async (t) => {
   const readout = () => page.locator(".readout").first().textContent();
   let result;
 
-  await t.test("the first page leads to the culprit, and on to the function", async () => {
+  const enter = async (text) => {
+    await tabTo(page, text);
+    await leadsOn(page, () => page.keyboard.press("Enter"));
+  };
+
+  await step("the first page names the commit and the function, and what moved", async () => {
     await shows(page, ".finding", "master has 1 open alert");
-    await follow(page, alert.title);
+    assert.deepEqual(await texts(page, ".alerts .outcome code"), [culprit.slice(0, 10), hostileName]);
+    assert.deepEqual(await texts(page, ".tile h3"), ["fifo/8", hostileName, "sort"]);
+    assert.match((await texts(page, ".tile footer"))[0], /\+\d+\.\d% slower$/);
+  });
+
+  await step("the runs that Tare starts itself are listed on request", async () => {
+    assert.doesNotMatch(await page.textContent("#runs tbody"), /bisection|backfill|anchor/);
+    await page.getByLabel("Filter by origin").selectOption("bisect");
+    await shows(page, "#runs tbody tr:first-child", "bisection");
+    assert.equal(await page.locator("#runs tbody tr").count(), alert.bisection.runs);
+    await visit(page, `${root}/`);
+  });
+
+  await step("Tab and Enter lead from the first page to the flame graph", async () => {
+    await enter(alert.title);
     assert.deepEqual(await texts(page, ".cause"), [`${culprit.slice(0, 10)} ${hostileSubject}`]);
     assert.equal(
       await page.getAttribute(".cause a", "href"),
-      `https://github.com/owner/repo/commit/${culprit}`,
+      `${FORGE}/owner/repo/commit/${culprit}`,
     );
     assert.deepEqual(await texts(page, ".losses .name > a"), ["fifo/8", hostileName]);
     assert.equal(await page.locator(".steps tbody tr").count(), alert.bisection.runs);
     assert.equal((await texts(page, ".functions td.name"))[0], hostileName);
-    await follow(page, "All functions and the flame graph");
+    await enter(hostileName);
     result = page.url();
+    await page.keyboard.press("Tab");
+    assert.equal(await page.evaluate(() => document.activeElement.ariaLabel), "Widths");
   });
 
-  await t.test("the flame graph starts on what gained most, and zooms by keyboard", async () => {
+  await step("the flame graph starts on what gained most, and zooms by keyboard", async () => {
     const widthOf = async (name) =>
       (await page.locator(".frame", { hasText: name }).boundingBox()).width;
     assert.match(await readout(), /<img src=x.*itself \+\d\.\d%/);
@@ -79,7 +107,7 @@ test("the dashboard of a project that regressed", async (t) => {
     assert.equal(await page.locator(".frame", { hasText: "img" }).count(), 0);
   });
 
-  await t.test("a result shows its distributions, its pairs and its layouts", async () => {
+  await step("a result shows its distributions, its pairs and its layouts", async () => {
     const rows = (await texts(page, ".histogram .row")).join("\n");
     const [, patched, master] = /Patched: median ([\d.]+) ms.*\nMaster: median ([\d.]+) ms/.exec(
       rows,
@@ -90,7 +118,7 @@ test("the dashboard of a project that regressed", async (t) => {
     await shows(page, ".readout", /Pair 1: 9\d\.\d%/);
   });
 
-  await t.test("a history has both levels, and its zoom is in the address", async () => {
+  await step("a history has both levels, and its zoom is in the address", async () => {
     await visit(page, `${root}/projects/alloc/benchmarks?sort=compare`);
     assert.deepEqual(await texts(page, ".tile h3"), ["fifo/8", hostileName, "sort"]);
     await follow(page, "sort");
@@ -132,7 +160,7 @@ test("the dashboard of a project that regressed", async (t) => {
     await rows(all.length);
   });
 
-  await t.test("the badge's Markdown names an address that shows it", async () => {
+  await step("the badge's Markdown names an address that shows it", async () => {
     await visit(page, `${root}/projects/alloc/reporting`);
     const [, image, link] = /^\[!\[Performance\]\((.*)\)\]\((.*)\)$/.exec(
       await page.textContent("pre"),
@@ -141,7 +169,7 @@ test("the dashboard of a project that regressed", async (t) => {
     assert.match(await (await fetch(image)).text(), /1 alert/);
   });
 
-  await t.test("the runners show their noise, and the queue what waits", async () => {
+  await step("the runners show their noise, and the queue what waits", async () => {
     story.commit("Waits");
     await story.project.post("runs", { head: "master" });
     await follow(page, "Runners");
@@ -152,7 +180,7 @@ test("the dashboard of a project that regressed", async (t) => {
     assert.deepEqual(await texts(page, ".queue .name > a"), ["Waits"]);
   });
 
-  await t.test(
+  await step(
     "every view is accessible and fits, light on a desk and dark on a phone",
     async (t) => {
       const views = [
@@ -191,7 +219,7 @@ test("the dashboard of a project that regressed", async (t) => {
     },
   );
 
-  await t.test("an accepted alert leaves the branch healthy", async () => {
+  await step("an accepted alert leaves the branch healthy", async () => {
     const token = await server.addToken("--project", "alloc", "--role", "admin", "--name", "alice");
     await visit(page, `${root}/alerts/${alert.id}`);
     await press(page, "Accept the loss…");
@@ -199,9 +227,10 @@ test("the dashboard of a project that regressed", async (t) => {
     await page.getByLabel("Reason").fill("Safety first");
     await press(page, "Accept");
     await shows(page, ".decision", /Accepted by alice.*Safety first/);
-    await follow(page, "Alerts");
+    await tabTo(page, "a paired run"); // the button is gone, but the keyboard has kept its place
+    await leadsOn(page, () => page.locator("#trail").getByText("Alerts").click());
     assert.deepEqual(await texts(page, ".alerts td.verdict"), ["✓accepted", "✓fixed"]);
-    await follow(page, "Runs");
+    await follow(page, "Overview");
     await shows(page, ".finding", "master has no open alert");
   });
 });

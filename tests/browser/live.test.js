@@ -2,15 +2,20 @@
 // is real; the test takes the runner's part, so that it decides when a run moves on.
 import assert from "node:assert/strict";
 import test from "node:test";
+import { sql } from "../e2e/support/database.js";
 import { startScene } from "../e2e/support/forges/scene.js";
 import { madeResult, madeRun, startProject, startServer } from "../e2e/support/server.js";
-import { Workspace } from "../e2e/support/workspace.js";
+import { Workspace, until } from "../e2e/support/workspace.js";
 import {
-  PHONE, giveToken, leadsOn, press, behindProxy,
+  PHONE,
+  behindProxy,
   flaws,
   follow,
+  giveToken,
   launch,
+  leadsOn,
   open,
+  press,
   shows,
   texts,
   visit,
@@ -57,6 +62,15 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
     await shows(list, ".queue", "Measuring a");
     assert.equal(await list.evaluate(() => document.activeElement.textContent), "Try something");
 
+    await page.getByRole("button", { name: "Cancel…" }).hover();
+    await server.report(job, "progress", { activity: "Measuring b" });
+    const news = page.waitForResponse(/runs\?parent=/);
+    await page.mouse.down();
+    await (await news).finished();
+    await page.mouse.up();
+    await shows(page, "dialog", "Sign in"); // the news did not swallow the click
+    await page.keyboard.press("Escape");
+
     await server.finish(job, madeRun([madeResult("a", 93, "regression")]), "last\n");
     await shows(page, ".headline", "Regression in a, −7.0% slower");
     await shows(page, ".result", "92.5–93.5");
@@ -76,10 +90,10 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
     await server.addProject("demo", ws.repo({ a: "1\n" }));
     await shows(page, ".notice", `tare gate --server ${server.url} --project`);
     assert.equal(await page.textContent("#connection"), "");
-    await follow(page, "Benchmarks");
-    await shows(page, ".notice", "No benchmark has a history yet");
     await follow(page, "Alerts");
     await shows(page, ".notice", "No alerts");
+    await visit(page, `${server.url}/projects/demo/benchmarks`);
+    await shows(page, ".notice", "No benchmark has a history yet");
     await follow(page, "Reporting");
     await shows(page, ".notice", "tare project set demo --forge-token-file");
     await follow(page, "Runners");
@@ -99,7 +113,7 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
     await scene.open();
     await scene.channel("forge", "unauthorized");
     const page = await open(t, browser, server.url, PHONE);
-    await shows(page, ".trouble", /Statuses and comments are not getting through.*--forge-token-file/);
+    await shows(page, ".trouble", /comments are not getting through.*--forge-token-file/);
     await leadsOn(page, () => page.getByRole("link", { name: "waiting" }).click());
     assert.deepEqual(await flaws(page), []);
     await press(page, "Try now");
@@ -127,7 +141,7 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
         madeResult("tail", 90, "regression", { tail: true, gate: false }),
         madeResult("zero", 0, "regression", { ...none, exact: true }),
         madeResult("added", 100, "new", { ...none, base: null }),
-        madeResult("gone", 100, "removed", { ...none, head: null }),
+        madeResult("gone\u202e", 100, "removed", { ...none, head: null }),
         madeResult("same", 100, "identical", { ...none, base: null, head: null }),
       ]),
       groups: [{ name: "all", results: 3, compare: 96.2, low: 95, high: 97.4 }],
@@ -145,10 +159,28 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
       "Averaged over 64 code layouts",
       "95.0–97.4",
       "The machine was busy.",
+      "gone\ufffd",
     ];
     for (const part of said) assert.ok(text.includes(part), `${part} is not in ${text}`);
     assert.doesNotMatch(text, /NaN|null|undefined/);
     assert.deepEqual(await flaws(page), []);
+  });
+
+  also("a result whose samples were thinned keeps its figures, and says why", async (t) => {
+    const samples = [1, 2, 3, 4, 5, 6].map((i) => [200 + i, 199 + i, 0, 0, false, false]);
+    const { server, id } = await finishedRun(
+      t,
+      madeRun([madeResult("calm", 99.5, "unchanged", { samples })]),
+    );
+    await server.stop();
+    sql(`${server.data}/tare.db`, "UPDATE runs SET finished_ms = 1");
+    await server.start();
+    await until("the sweep", () => server.process.output.stderr.includes("thinned the samples"));
+    const page = await open(t, browser, `${server.url}/runs/${id}/result?name=calm`);
+    await shows(page, ".figures", "99.5% (99.0–100.0)");
+    await shows(page, ".notice", "keep-samples");
+    await visit(page, `${server.url}/runs/${id}/result?name=other`);
+    assert.deepEqual(await texts(page, "h1"), ["Not found"]);
   });
 
   also("a long table comes in pages, worst first, also under a proxy's path", async (t) => {
@@ -166,8 +198,10 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
     );
     assert.equal(script, 0, "the second view takes its modules from the cache");
     assert.deepEqual((await texts(page, ".result .name")).slice(0, 2), ["z", "b/0"]);
-    assert.equal(await page.locator(".result").count(), 200);
-    await page.getByText("Show more (101 left)").click();
+    assert.equal(await page.locator(".result").count(), 50);
+    await press(page, "Show more (251 left)");
+    assert.equal(await page.evaluate(() => document.activeElement.textContent), "b/49");
+    await press(page, "Show more (51 left)");
     assert.equal(await page.locator(".result").count(), 301);
   });
 

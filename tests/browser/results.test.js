@@ -11,9 +11,9 @@ import {
   flaws,
   follow,
   launch,
-  leadsOn,
   open,
   press,
+  shows,
   texts,
   visit,
 } from "./support/browser.js";
@@ -200,11 +200,12 @@ test("the dashboard of a measured project", async (t) => {
   await t.test("a history goes by commit, and marks imported points as unpaired", async (t) => {
     const page = await at(t, "/projects/alloc/benchmarks?q=fifo/8");
     await follow(page, "fifo/8");
-    assert.deepEqual(await texts(page, "td.verdict"), ["=unchanged", "▼regression", "unpaired"]);
+    assert.deepEqual(await texts(page, ".commits td.verdict"), ["=unchanged", "▼regression", "unpaired"]);
     await page.locator(".plot").press("ArrowLeft");
     assert.match(await page.textContent(".readout"), /1,15\d,000 tps.*93\.\d+%.*regression/);
-    await leadsOn(page, () => page.getByRole("combobox").selectOption("imported"));
-    assert.deepEqual(await texts(page, "td.verdict"), ["imported, unpaired"]);
+    await page.getByLabel("Machine").selectOption("imported");
+    await shows(page, ".commits", "imported");
+    assert.deepEqual(await texts(page, ".commits td.verdict"), ["imported, unpaired"]);
   });
 
   await t.test("what could not be measured shows its cause", async (t) => {

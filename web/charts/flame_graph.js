@@ -5,14 +5,14 @@ import { percent, signed } from "../lib/figures.js";
 import { byline } from "../parts/facts.js";
 import { choice } from "../parts/filters.js";
 
-/** @import { Stack } from "../lib/types.js" */
+/** @import { Cost, Stack } from "../lib/types.js" */
 /**
  * @typedef {{name: string, base: number, head: number, gain: number, parent: Frame | null,
  *   callees: Map<string, Frame>}} Frame `gain` is its own; the costs include its callees
  */
 
 const ROW_PX = 22;
-const NARROWEST = 0.002; // of the width
+const [NARROWEST, READABLE] = [0.002, 0.03]; // of the width
 const LEAST_GAIN = 0.05; // that shows in one decimal
 
 /** @param {Stack[]} stacks */
@@ -41,8 +41,12 @@ const withCallees = (frame) => [frame, ...[...frame.callees.values()].flatMap(wi
 /** @param {Frame} frame @returns {Frame[]} */
 const callersOf = ({ parent }) => (parent ? [...callersOf(parent), parent] : []);
 
-/** Where each frame stands while `top` has the whole width. @param {Frame} top @param {"base" | "head"} side */
-function layOut(top, side) {
+/**
+ * Where each frame stands while `top` has the whole width. Rows below `kept` that hold only slivers
+ * are left for a zoom.
+ * @param {Frame} top @param {"base" | "head"} side @param {Frame} kept
+ */
+function layOut(top, side, kept) {
   const boxes = callersOf(top).map((frame, depth) => ({ frame, depth, left: 0, width: 1 }));
   /** @type {(frame: Frame, depth: number, left: number) => void} */
   const place = (frame, depth, left) => {
@@ -55,20 +59,24 @@ function layOut(top, side) {
     }
   };
   place(top, boxes.length, 0);
-  return boxes;
+  const last = boxes.reduce(
+    (most, { frame, depth, width }) =>
+      width >= READABLE || frame === kept ? Math.max(most, depth + 1) : most,
+    0,
+  );
+  return boxes.filter(({ depth }) => depth <= last);
 }
 
-/** @param {ReturnType<typeof layOut>[0]} box @param {number} mostGain */
-function frameNode({ frame: { name, gain }, depth, left, width }, mostGain) {
+/** @param {ReturnType<typeof layOut>[0]} box @param {number} heat from 0 to 1 */
+function frameNode({ frame: { name, gain }, depth, left, width }, heat) {
   const moved = Math.abs(gain) >= LEAST_GAIN;
   const kind = moved ? (gain > 0 ? "regression" : "improvement") : "unchanged";
-  const node = el(
-    "div",
-    { class: `frame is-${kind}` },
-    moved && el("strong", {}, signed(gain, 1), " "),
-    name,
-  );
-  node.style.setProperty("--heat", `${moved ? 6 + (40 * Math.abs(gain)) / mostGain : 10}%`);
+  // The style sheet drops the digits, and then the name, from a frame that has no room for them.
+  const [sign, ...digits] = signed(gain, 1);
+  const figure = moved && el("strong", {}, sign, el("span", {}, digits.join("")), " ");
+  const text = el("p", {}, figure, el("span", {}, name));
+  const node = el("div", { class: `frame is-${kind}` }, text);
+  node.style.setProperty("--heat", `${10 + 36 * heat}%`);
   node.style.left = `${100 * left}%`;
   node.style.width = `${100 * width}%`;
   node.style.top = `${depth * ROW_PX}px`;
@@ -84,11 +92,14 @@ function describe({ name, base, head, gain }) {
   );
 }
 
-/** @param {Stack[]} stacks */
-export function flameGraph(stacks) {
+/** @param {Stack[]} stacks @param {Cost[]} functions */
+export function flameGraph(stacks, functions) {
   const root = treeOf(stacks);
   const frames = withCallees(root);
   const mostGain = Math.max(1, ...frames.map(({ gain }) => Math.abs(gain)));
+  const clear = new Set(functions.filter((cost) => cost.clear).map(({ name }) => name));
+  /** @param {Frame} frame */
+  const heatOf = ({ name, gain }) => (Math.abs(gain) / mostGain) * (clear.has(name) ? 1 : 0.25);
   const label = "Flame graph. The arrow keys move between frames, Enter zooms in and Escape out.";
   const graph = el("div", { class: "flames", role: "img", "aria-label": label, tabindex: 0 });
   const readout = el("figcaption", { class: "readout", "aria-live": "polite" });
@@ -115,8 +126,8 @@ export function flameGraph(stacks) {
 
   /** @param {Frame} top */
   function zoom(top) {
-    boxes = layOut(top, sides.value === "base" ? "base" : "head").map((box) => {
-      const node = frameNode(box, mostGain);
+    boxes = layOut(top, sides.value === "base" ? "base" : "head", current).map((box) => {
+      const node = frameNode(box, heatOf(box.frame));
       node.addEventListener("pointerenter", () => pointAt(box.frame));
       node.addEventListener("click", () => zoom(box.frame));
       return { ...box, node };

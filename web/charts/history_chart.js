@@ -1,7 +1,7 @@
 // One result over the default branch: the raw level, the level chained from the paired runs' ratios
 // with its band, the change points and the runs against the anchor.
 import { el } from "../lib/dom.js";
-import { estimate, quantity, signed } from "../lib/figures.js";
+import { changeOf, estimate, quantity, signed } from "../lib/figures.js";
 import { day } from "../lib/time.js";
 import { readableUnit } from "../lib/units.js";
 import { urls } from "../lib/urls.js";
@@ -32,8 +32,7 @@ export function subjectOf({ subject, run }) {
 function stepText({ compare, kind }, better) {
   if (kind === "machine") return "machine";
   if (compare === null) return "change";
-  const moved = (better === "higher" ? compare : 1e4 / compare) - 100;
-  return `${signed(moved, 1)} ${compare < 100 ? "worse" : "better"}`;
+  return `${signed(changeOf(compare, better), 1)} ${compare < 100 ? "worse" : "better"}`;
 }
 
 /** @param {Change} change */

@@ -25,7 +25,8 @@ import { shapeOf } from "./marks.js";
  *   y: (value: number) => number, box: {left: number, top: number, width: number, height: number}}} Canvas
  */
 
-export const FONT = "12px system-ui, sans-serif";
+const FAMILY = getComputedStyle(document.body).fontFamily;
+export const FONT = `12px ${FAMILY}`;
 const TONED = ["regression", "improvement", "inconclusive"];
 const palette = getComputedStyle(document.documentElement);
 
@@ -109,7 +110,7 @@ function drawFlags(canvas, { xs, flags = [] }) {
   const { ctx, box, pixel } = canvas;
   /** @type {number[][]} */
   const taken = [];
-  ctx.font = `600 ${FONT.replace("12", String(12 * pixel))}`;
+  ctx.font = `600 ${12 * pixel}px ${FAMILY}`;
   ctx.textAlign = "left";
   ctx.textBaseline = "top";
   for (const { index, text, ink } of flags) {

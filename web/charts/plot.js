@@ -62,7 +62,7 @@ function optionsOf(spec, pointAt) {
   return {
     width: 300,
     height: spec.height ?? 300,
-    padding: [8, 24, 0, 0],
+    padding: [8, 36, 0, 0],
     legend: { show: false },
     cursor: {
       y: false,

@@ -6,10 +6,10 @@ import { mark } from "./marks.js";
 
 /**
  * A series in small, with its newest point marked.
- * @param {{values: number[], marks?: [index: number, kind: Kind][], floor?: number, height?: number}} series
- *   `floor` is a level that the scale takes in
+ * @param {{values: number[], marks?: [index: number, kind: Kind][], floor?: number, height?: number,
+ *   raw?: boolean}} series `floor` is a level that the scale takes in
  */
-export function sparkline({ values, marks = [], floor, height = 56 }) {
+export function sparkline({ values, marks = [], floor, height = 56, raw }) {
   const [least, most] = extent([...values, floor]);
   // At least 10% tall, so that a flat series does not look wild.
   const range = Math.max(most - least, Math.abs(most) / 10) || 1;
@@ -21,7 +21,7 @@ export function sparkline({ values, marks = [], floor, height = 56 }) {
   const line = svg("polyline", { points: values.map((_, i) => `${x(i)},${y(i)}`).join(" ") });
   return svg(
     "svg",
-    { class: "spark", height, "aria-hidden": "true" },
+    { class: raw ? "spark raw" : "spark", height, "aria-hidden": "true" },
     svg("svg", { viewBox: `0 0 100 ${height}`, preserveAspectRatio: "none" }, line),
     last >= 0 && mark("unchanged", `${x(last)}%`, y(last)),
     marks.map(([i, kind]) => mark(kind, `${x(i)}%`, y(i))),

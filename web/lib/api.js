@@ -12,9 +12,11 @@ export class ApiError extends Error {
   }
 }
 
+const PATIENCE_MS = 20_000;
+
 let csrf = "";
 
-/** Sets the proof, which every write needs, that a request comes from this page. @param {string} value */
+/** Sets the proof, which all but open reads need, that a request comes from this page. @param {string} value */
 export function setCsrf(value) {
   csrf = value;
 }
@@ -22,9 +24,16 @@ export function setCsrf(value) {
 /** @param {string} path @param {Query} query @param {RequestInit} [options] */
 async function request(path, query = {}, options) {
   const url = withQuery(`api/v1/${path}`, query);
-  const response = await fetch(url, { cache: "no-cache", ...options }).catch(() => {
-    throw new ApiError(0, "The server does not answer. Is tare serve running?");
-  });
+  // A read that gets no answer must not stop a live view for good. A write may take its time.
+  const patience = new AbortController();
+  const timer = options ? 0 : setTimeout(() => patience.abort(), PATIENCE_MS);
+  const headers = { "Content-Type": "application/json", "X-Tare-CSRF": csrf };
+  const { signal } = patience;
+  const response = await fetch(url, { cache: "no-cache", headers, signal, ...options })
+    .catch(() => {
+      throw new ApiError(0, "The server does not answer. Is tare serve running?");
+    })
+    .finally(() => clearTimeout(timer));
   if (response.ok) return response;
   const body = await response.json().catch(() => null);
   throw new ApiError(response.status, body?.error ?? `The server answered ${response.status}.`);
@@ -35,8 +44,7 @@ const json = async (path, query) => (await request(path, query)).json();
 
 /** @param {string} path @param {object} [body] */
 async function write(path, body = {}, method = "POST") {
-  const headers = { "Content-Type": "application/json", "X-Tare-CSRF": csrf };
-  return (await request(path, {}, { method, headers, body: JSON.stringify(body) })).json();
+  return (await request(path, {}, { method, body: JSON.stringify(body) })).json();
 }
 
 /** Null for what a view can do without. @template T @param {Promise<T>} answer */
@@ -77,6 +85,8 @@ export const api = {
   run: (id) => json(run(id)),
   /** @type {(id: number, action: "cancel" | "approve" | "accept" | "again", body?: object) => Promise<{id: number}>} */
   act: (id, action, body) => write(`${run(id)}/${action}`, body),
+  /** @type {(id: number) => Promise<T.Inputs>} */
+  inputs: (id) => json(`${run(id)}/inputs`),
   /** @type {(id: string | number) => Promise<string>} */
   log: async (id) => (await request(`${run(id)}/log`)).text(),
   /** @type {(id: number, format: "markdown" | "text") => Promise<string>} */

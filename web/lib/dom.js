@@ -7,12 +7,15 @@
  * @typedef {Record<string, string | number | boolean | null | undefined>} Attributes
  */
 
+/** These would turn the text after a name around, figures and all. */
+const DIRECTION_MARKS = /[\u202a-\u202e\u2066-\u2069]/g;
+
 /** Replaces the children of `parent`. @param {Element} parent @param {...Child} children */
 export function fill(parent, ...children) {
   parent.replaceChildren();
   for (const child of /** @type {unknown[]} */ (children).flat(Infinity)) {
     if (child instanceof Node) parent.append(child);
-    else if (child || child === 0) parent.append(String(child));
+    else if (child || child === 0) parent.append(String(child).replace(DIRECTION_MARKS, "\ufffd"));
   }
 }
 
@@ -53,13 +56,16 @@ export function button(label, act, attributes = {}) {
 const identity = (node) => (node instanceof HTMLAnchorElement ? node.href : node.textContent);
 
 /**
- * Like `fill`, but the link or button that had the keyboard's focus has it afterwards too.
- * @param {Element} parent @param {...Child} children
+ * Like `fill`, but the link or button that had the keyboard's focus has it afterwards too. If that
+ * is gone, the keyboard carries on from `parent`.
+ * @param {HTMLElement} parent @param {...Child} children
  */
 export function refill(parent, ...children) {
   const focused = parent.contains(document.activeElement) && document.activeElement;
   fill(parent, ...children);
-  if (!focused) return;
+  if (!focused || focused === parent) return;
   const controls = /** @type {HTMLElement[]} */ ([...parent.querySelectorAll("a, button")]);
-  controls.find((node) => identity(node) === identity(focused))?.focus({ preventScroll: true });
+  const same = controls.find((node) => identity(node) === identity(focused));
+  if (!same) parent.tabIndex = -1;
+  (same ?? parent).focus({ preventScroll: true });
 }

@@ -2,7 +2,7 @@
 // holds the two to the same digits.
 import { directionWords, readableUnit } from "./units.js";
 
-/** @import { Estimate, Figure, Outcome } from "./types.js" */
+/** @import { Better, Estimate, Figure, Outcome } from "./types.js" */
 
 const ROUGH_DIGITS = 3;
 
@@ -150,6 +150,9 @@ export function sides(result) {
   }
   return { base: withUnit(base, decimals, unit), head: withUnit(head, decimals, unit) };
 }
+
+/** The change in percent that a compare stands for. @param {number} compare @param {Better} better */
+export const changeOf = (compare, better) => (better === "higher" ? compare : 1e4 / compare) - 100;
 
 /** "+3.2% slower", or the difference where a side is zero. @param {Outcome} result */
 export function change(result) {

@@ -15,6 +15,17 @@ async function pause() {
   );
 }
 
+/** A click is lost if its button is redrawn between the press and the release. */
+let released = Promise.resolve();
+addEventListener("pointerdown", ({ button, target }) => {
+  if (button || !(target instanceof Element && target.closest("a, button"))) return;
+  released = new Promise((resolve) => {
+    const release = () => setTimeout(resolve);
+    addEventListener("pointerup", release, { once: true });
+    addEventListener("pointercancel", release, { once: true });
+  });
+});
+
 /** @type {Set<() => Promise<void>>} */
 const watchers = new Set();
 
@@ -38,6 +49,7 @@ export async function watch(load, draw, isFinal = () => false) {
       // What was there is hidden now, as after signing out in another tab.
       if (error instanceof ApiError && error.status === 404) location.reload();
     });
+    await released;
     if (turn < answered) return;
     answered = turn;
     setConnected(fresh !== undefined);

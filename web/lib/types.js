@@ -33,7 +33,8 @@
 /**
  * @typedef {{id: number, project: string, state: State, verdict: Verdict | null, base: Side,
  *   head: Side, title: string | null, branch: string | null, origin: string, parent: Figure,
- *   labels: string[], untrusted: boolean, held: boolean, runner: string | null,
+ *   labels: string[], filters: string[], threshold: Figure,
+ *   untrusted: boolean, held: boolean, runner: string | null,
  *   request: {number: number, title: string | null, url: string | null} | null,
  *   approved: Decision | null, accepted: Decision | null, cancelled: Decision | null,
  *   expected_end_ms: Figure,
@@ -43,6 +44,9 @@
  * @typedef {Summary & {results: Result[], groups: Group[], notes: string[],
  *   seed: number, command: string | null, confidence: Figure, build_s: Figure, layout_s: Figure,
  *   measure_s: Figure, machine: Machine | null, sandboxed?: boolean, profiles?: Profile[]}} Run
+ * @typedef {{name: string, diff: string}[]} Patches in base64, as are files
+ * @typedef {{patches?: Patches, both?: Patches, files?: {name: string, data: string}[],
+ *   config?: {name: string, text: string}}} Inputs
  * @typedef {{runs: Summary[], next: string | null}} RunPage
  * @typedef {{name: string, branch: string | null, queued: number, running: number,
  *   held: number, private: boolean, commit_url: string | null, error: string | null,
@@ -120,6 +124,7 @@
  *   culprit: Commit | null, run: Figure, created_ms: number, fixed_ms: Figure,
  *   accepted: Decision | null, results: Loss[], can_bisect: boolean,
  *   bisection: Bisection | null}} Alert
+ * @typedef {Cost & {href: string}} Blame the function that gained most, and the way to its profile
  */
 
 export {};

@@ -10,9 +10,12 @@ export function withQuery(path, query) {
   return text ? `${path}?${text}` : path;
 }
 
+/** This view's parameters, as they are now. */
+export const currentQuery = () => new URLSearchParams(location.search);
+
 /** This view's address with some parameters changed. @param {Query} changes */
 export function here(changes) {
-  const query = Object.fromEntries(new URLSearchParams(location.search));
+  const query = Object.fromEntries(currentQuery());
   return withQuery(location.pathname, { ...query, ...changes });
 }
 
@@ -33,7 +36,7 @@ export const webAddress = (url) => (url && /^https?:\/\//i.test(url) ? url : nul
 export const urls = {
   home: () => "./",
   /** @type {(project: string | null) => string} */
-  queued: (project) => `${project ? urls.project(project) : urls.home()}?state=queued`,
+  queued: (project) => `${project ? urls.project(project) : urls.home()}?state=queued#runs`,
   runners: () => "runners",
   /** @param {string} project */
   project: (project) => `projects/${encodeURIComponent(project)}`,
@@ -56,4 +59,6 @@ export const urls = {
   run: (id) => `runs/${id}`,
   /** @param {number} id @param {string} name */
   result: (id, name) => withQuery(`runs/${id}/result`, { name }),
+  /** @type {(id: number, name: string) => string} */
+  profile: (id, name) => `${urls.result(id, name)}#profile`,
 };

@@ -1,21 +1,23 @@
-// The live sections of the first page and of a project's: open alerts, the queue, finished runs.
+// The sections of the first page and of a project's: open alerts, the queue, finished runs.
 import { api } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { live } from "../lib/live.js";
 import { urls } from "../lib/urls.js";
-import { alertList } from "./alerts.js";
+import { alertList, loadAlerts } from "./alerts.js";
 import { section } from "./facts.js";
 import { isIdle, queueTable } from "./queue.js";
-import { loadRuns, runList } from "./run_list.js";
+import { runList } from "./run_list.js";
+
+/** @import { Child } from "../lib/dom.js" */
 
 const FEW = 5;
 
-/** @param {string | null} project null for all @param {URLSearchParams} query */
-export function activity(project, query) {
+/** @param {string | null} project null for all @param {Promise<Child>} trends */
+export function activity(project, trends) {
   const allAlerts = el("a", { href: `${urls.alerts(project)}?state=open` }, "All open alerts");
   return Promise.all([
     live(
-      () => api.alerts(project, { state: "open", limit: FEW }),
+      () => loadAlerts(project, { state: "open", limit: FEW }),
       ({ alerts, next }) =>
         alerts.length > 0 &&
         section(
@@ -27,9 +29,7 @@ export function activity(project, query) {
       () => api.queue({ project, limit: FEW }),
       (queue) => !isIdle(queue) && section("Running and waiting", queueTable(queue, project)),
     ),
-    live(
-      () => loadRuns(project, query),
-      (page) => runList(page, query, project),
-    ),
+    trends,
+    runList(project),
   ]);
 }

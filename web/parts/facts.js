@@ -27,6 +27,12 @@ export function commitLink(commit, project) {
   return prefix && commit ? el("a", { href: prefix + encodeURIComponent(commit) }, code) : code;
 }
 
+/** The forge's page of all that changed between two commits. @param {string} from @param {string} to @param {Project} project */
+export function diffLink(from, to, project) {
+  const prefix = webAddress(project.commit_url)?.replace(/commit\/$/, "compare/");
+  return prefix && el("a", { href: `${prefix}${from}...${to}` }, "the diff");
+}
+
 /** @param {Summary} run */
 export function requestLink({ request }) {
   if (!request) return null;
@@ -36,7 +42,8 @@ export function requestLink({ request }) {
 
 /** A page's title, with its actions beside it. @param {string} title @param {Child} below @param {Child} actions */
 export function heading(title, below, actions) {
-  return el("div", { class: "heading" }, el("div", {}, el("h1", {}, title), below), actions);
+  const text = el("h1", { class: "clamped", title }, title);
+  return el("div", { class: "heading" }, el("div", {}, text, below), actions);
 }
 
 /** A section's title, with its controls beside it. @param {string} title @param {...Child} controls */

@@ -41,10 +41,11 @@ export function choice(label, options, chosen, changed) {
 /**
  * Links to this view with one parameter changed, from its first page.
  * @param {string} label @param {string} key @param {Record<string, string>} texts by value @param {string} chosen
+ * @param {string} place on the page, to come back to
  */
-export function segments(label, key, texts, chosen) {
+export function segments(label, key, texts, chosen, place = "") {
   const links = Object.entries(texts).map(([value, text]) => {
-    const href = here({ [key]: value, before: null });
+    const href = here({ [key]: value, before: null }) + place;
     return el("a", { href, "aria-current": value === chosen && "true" }, text);
   });
   return el("nav", { class: "segments", "aria-label": label }, links);

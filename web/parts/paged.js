@@ -3,20 +3,24 @@ import { here } from "../lib/urls.js";
 
 /**
  * Fills `parent` with the first `step` items, so that a long list is drawn at once, and returns the
- * button that adds the next ones.
+ * button that adds the next ones, more each time.
  * @template T
- * @param {Element} parent @param {T[]} items @param {number} step @param {(item: T) => Element[]} draw
+ * @param {Element} parent @param {T[]} items @param {number} step @param {(item: T) => HTMLElement[]} draw
  */
 export function paged(parent, items, step, draw) {
   let shown = 0;
   const addPage = () => {
-    const nodes = items.slice(shown, (shown += step)).flatMap(draw);
+    const nodes = items.slice(shown, (shown += Math.max(step, 4 * shown))).flatMap(draw);
     parent.append(...nodes);
     more.textContent = `Show more (${(items.length - shown).toLocaleString("en")} left)`;
     holder.hidden = shown >= items.length;
     return nodes;
   };
-  const more = button("", () => addPage()[0].querySelector("a")?.focus());
+  const more = button("", () => {
+    const [first] = addPage();
+    first.tabIndex = -1;
+    (first.querySelector("a") ?? first).focus();
+  });
   const holder = el("p", { class: "more" }, more);
   parent.replaceChildren();
   addPage();
@@ -26,11 +30,12 @@ export function paged(parent, items, step, draw) {
 /**
  * The links under a list that the server pages.
  * @param {string} things @param {URLSearchParams} query @param {number | "" | null} [oldest] its id, if more follow
+ * @param {string} place on the page, to come back to
  */
-export function pageLinks(things, query, oldest) {
+export function pageLinks(things, query, oldest, place = "") {
   const links = [
-    query.has("before") && el("a", { href: here({ before: null }) }, `Newest ${things}`),
-    oldest ? el("a", { href: here({ before: oldest }) }, `Older ${things}`) : null,
+    query.has("before") && el("a", { href: here({ before: null }) + place }, `Newest ${things}`),
+    oldest ? el("a", { href: here({ before: oldest }) + place }, `Older ${things}`) : null,
   ];
   return links.some(Boolean) && el("p", { class: "more" }, links);
 }

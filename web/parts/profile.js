@@ -7,11 +7,24 @@ import { toolbar } from "./facts.js";
 import { paged } from "./paged.js";
 import { row, sheet } from "./sheet.js";
 
-/** @import { Cost, Profile } from "../lib/types.js" */
+/** @import { Blame, Cost, Profile } from "../lib/types.js" */
+
+const FEW = 3;
 
 /** @param {Cost} cost */
 const kindOf = ({ gain, clear }) =>
   clear ? (gain > 0 ? "regression" : "improvement") : "unchanged";
+
+/** The function that gained most, if it stands out from the noise. @param {number} run @param {Profile} [profile] @returns {Blame | null} */
+export function blameOf(run, profile) {
+  const cost = profile?.functions.find(({ clear, gain }) => clear && gain > 0);
+  return profile && cost ? { ...cost, href: urls.profile(run, profile.result) } : null;
+}
+
+/** @param {Blame} blame */
+export function blameText({ name, gain, href }) {
+  return [el("a", { href }, el("code", {}, name)), ` added ${percent(gain, 1)}`];
+}
 
 /** A bar from nought, on a scale that takes in every function. @param {Cost} cost @param {Cost[]} all */
 function gainBar({ gain }, all) {
@@ -40,21 +53,19 @@ export function functionsTable({ functions, error }, first) {
     name: "Function",
     patched: "Patched",
     master: "Master",
-    compare: "Gain",
-    drawn: el("span", { class: "unseen" }, "Gain, drawn"),
-    change: "Beyond noise",
+    compare: "Added",
+    drawn: el("span", { class: "unseen" }, "Added, drawn"),
   };
   const body = el("tbody");
   const more = paged(body, functions, first, (cost) => [
     row(
       kindOf(cost),
       {
-        name: el("code", {}, cost.name),
+        name: [el("code", {}, cost.name), !cost.clear && el("span", { class: "tag" }, "within noise")],
         patched: percent(cost.head, 1),
         master: percent(cost.base, 1),
         compare: signed(cost.gain, 1),
         drawn: gainBar(cost, functions),
-        change: cost.clear ? "yes" : "no",
       },
       titles,
     ),
@@ -77,15 +88,24 @@ export function profileLegend({ error, profiler, event, total, note }) {
   );
 }
 
-/** The functions that gained most, and the way to the rest. @param {number} run @param {Profile} profile */
-export function profileSummary(run, profile) {
-  const href = `${urls.result(run, profile.result)}#profile`;
+/** @param {number} run @param {Profile} profile */
+function otherProfile(run, profile) {
+  const blame = blameOf(run, profile);
+  const href = urls.profile(run, profile.result);
+  return [el("a", { href }, profile.result), blame && [", where ", blameText(blame)]];
+}
+
+/** The functions that gained most in the first profile, and the way to the rest. @param {number} run @param {Profile[]} profiles */
+export function profileSummary(run, [profile, ...others]) {
+  if (!profile) return null;
+  const href = urls.profile(run, profile.result);
   const link = !profile.error && el("a", { href }, "All functions and the flame graph");
   return el(
     "section",
     {},
-    toolbar(`Where ${profile.result} lost it`, link),
-    functionsTable({ ...profile, functions: profile.functions.slice(0, 4) }, 4),
+    toolbar(`Functions that cost more in ${profile.result}`, link),
+    functionsTable({ ...profile, functions: profile.functions.slice(0, FEW) }, FEW),
     profileLegend(profile),
+    others.map((other) => el("p", { class: "hint" }, "Also profiled: ", otherProfile(run, other))),
   );
 }

@@ -6,11 +6,13 @@ import { plural, sentence, shortCommit } from "../lib/wording.js";
 import { badge } from "./badge.js";
 import { byline, commitCode, facts } from "./facts.js";
 import { verbatim, withCode } from "./notice.js";
+import { outboxTrouble } from "./outbox.js";
 
-/** @import { Health, Project } from "../lib/types.js" */
+/** @import { Child } from "../lib/dom.js" */
+/** @import { Health, Outbox, Project } from "../lib/types.js" */
 
 const tabs = {
-  Runs: urls.project,
+  Overview: urls.project,
   Alerts: urls.alerts,
   Benchmarks: urls.benchmarks,
   Compare: urls.compare,
@@ -19,7 +21,7 @@ const tabs = {
 
 /** Also sets the page's trail. @param {string} name @param {keyof tabs} current */
 export function projectHeader(name, current) {
-  setTrail(current === "Runs" ? [[name]] : [[name, urls.project(name)], [current]]);
+  setTrail(current === "Overview" ? [[name]] : [[name, urls.project(name)], [current]]);
   const links = Object.entries(tabs).map(([text, urlOf]) =>
     el("a", { href: urlOf(name), "aria-current": text === current && "page" }, text),
   );
@@ -46,7 +48,7 @@ function finding({ project, branch, state, open_alerts: open }) {
 function standing({ measured, anchor }) {
   return facts([
     [
-      "Measured",
+      "Last measured",
       measured && [
         el(
           "a",
@@ -72,25 +74,34 @@ function standing({ measured, anchor }) {
   ]);
 }
 
-/** The inside of a card whose class is `is-` and the health's state. @param {Project} project @param {Health} health */
-export function projectHealth({ running, queued, held, error }, health) {
+/**
+ * How the default branch is doing, and what keeps Tare from its work.
+ * @param {{project: Project, health: Health, outbox: Outbox}} entry @param {Child} title
+ * @param {Child} [more]
+ */
+export function healthCard({ project, health, outbox }, title, more) {
+  const { name, running, queued, held, error } = project;
   const { state, accepted_alerts: accepted, anchor_error: anchorError } = health;
-  return [
-    el("p", { class: "finding" }, badge(state), " ", finding(health)),
+  const counts = byline(
+    accepted > 0 && `${accepted} accepted ${accepted === 1 ? "loss" : "losses"}`,
+    running > 0 && `${running} running`,
+    queued > held && `${(queued - held).toLocaleString("en")} queued`,
+    held > 0 && `${held} waiting for approval`,
+  );
+  return el(
+    "article",
+    { class: `card edged overview is-${state}` },
+    el("div", {}, title, el("p", { class: "finding" }, badge(state), " ", finding(health)), counts),
     standing(health),
-    byline(
-      accepted > 0 && `${accepted} accepted ${accepted === 1 ? "loss" : "losses"}`,
-      running > 0 && `${running} running`,
-      queued > 0 && `${queued} queued`,
-      held > 0 && `${held} waiting for approval`,
-    ),
-    anchorError && el("p", { class: "warning" }, withCode(sentence(anchorError))),
+    anchorError && el("p", { class: "trouble is-inconclusive" }, withCode(sentence(anchorError))),
     error &&
       el(
         "div",
-        {},
-        el("p", { class: "warning" }, "The repository could not be fetched:"),
+        { class: "trouble is-inconclusive" },
+        el("strong", {}, "The repository could not be fetched:"),
         verbatim(error),
       ),
-  ];
+    outboxTrouble(name, outbox),
+    more,
+  );
 }

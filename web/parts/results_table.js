@@ -72,7 +72,7 @@ function columnsOf(run) {
       title: "Verdict",
       cell: ({ verdict, gate }) => [
         badge(verdict),
-        !gate && verdict !== "failed" && el("small", {}, "not gated"),
+        !gate && verdict !== "failed" && el("small", {}, " not gated"),
       ],
     },
   ];
@@ -159,7 +159,7 @@ export function resultsTable(run, query) {
     const kept = run.results.filter(
       (result) => names.accepts(result) && [result.verdict, ""].includes(kinds.value),
     );
-    const more = paged(body, sorted(kept, order), 200, (result) => rowsOf(result, columns, !note));
+    const more = paged(body, sorted(kept, order), 50, (result) => rowsOf(result, columns, !note));
     fill(
       foot,
       more,

@@ -5,21 +5,34 @@ import { urls } from "../lib/urls.js";
 import { isFinished } from "../lib/wording.js";
 import { actionButton, decisionLine, reasonDialog } from "./action.js";
 import { copyButton } from "./copy.js";
-import { ask } from "./dialog.js";
+import { ask, inform } from "./dialog.js";
+import { requestLink } from "./facts.js";
+import { uploadsOf } from "./uploads.js";
 
 /** @import { Summary } from "../lib/types.js" */
 
 /** @param {Summary} run */
-function approveButton({ id, project }) {
+function approveButton(run) {
+  const { id, project } = run;
   const warning = el(
     "p",
     {},
     "This builds and runs code from outside the project on your runners, inside the sandbox. ",
-    "Read the change first.",
+    "Read the change first",
+    run.request ? [": ", requestLink(run), "."] : ".",
   );
-  const approve = () =>
-    ask(`Approve run ${id}`, [warning], "Approve", () => api.act(id, "approve"));
+  const approve = async () =>
+    ask(`Approve run ${id}`, [warning, await uploadsOf(id)], "Approve", () =>
+      api.act(id, "approve"),
+    );
   return actionButton("Approve…", "admin", project, approve, { class: "primary" });
+}
+
+/** @param {Summary} run */
+function patchesButton({ id, project }) {
+  return actionButton("Read the patches", "admin", project, async () =>
+    inform(`What was sent with run ${id}`, await uploadsOf(id)),
+  );
 }
 
 /** @param {Summary} run */
@@ -53,7 +66,7 @@ export function runActions(run) {
   return el(
     "div",
     { class: "buttons" },
-    run.held && approveButton(run),
+    run.held ? approveButton(run) : run.origin === "patch" && patchesButton(run),
     run.state === "done" && run.verdict === "regression" && !run.accepted && acceptButton(run),
     isFinished(run) ? againButton(run) : cancelButton(run),
   );

@@ -1,8 +1,9 @@
 // Runs, newest first, under the filters that the address names.
 import { api } from "../lib/api.js";
-import { el } from "../lib/dom.js";
+import { el, refill } from "../lib/dom.js";
+import { live, refresh } from "../lib/live.js";
 import { countdown, duration, moment } from "../lib/time.js";
-import { here, serverAddress, urls } from "../lib/urls.js";
+import { currentQuery, here, remember, serverAddress, urls } from "../lib/urls.js";
 import { counts, headline, runTitle } from "../lib/wording.js";
 import { badge, progressBar, statusOf } from "./badge.js";
 import { byline, commitCode, requestLink, toolbar } from "./facts.js";
@@ -15,10 +16,18 @@ import { row, sheet } from "./sheet.js";
 
 const FILTERS = ["verdict", "state", "branch", "origin", "request", "head", "before"];
 
-/** @param {string | null} project @param {URLSearchParams} query */
-export function loadRuns(project, query) {
+/** The runs that Tare starts by itself would drown these. */
+const ASKED_FOR = "push,pull,request,patch";
+
+/** @param {string | null} project */
+async function loadRuns(project) {
+  const query = currentQuery();
   const filters = Object.fromEntries(FILTERS.map((key) => [key, query.get(key)]));
-  return api.runs(project, { ...filters, state: filters.state ?? "finished", limit: 25 });
+  const { state, origin } = filters;
+  const usual = state || filters.head ? null : ASKED_FOR;
+  const origins = origin === "any" ? null : (origin ?? usual);
+  const asked = { ...filters, state: state ?? "finished", origin: origins, limit: 25 };
+  return { page: await api.runs(project, asked), search: String(query) };
 }
 
 /** The origins that are worth a word. @type {Record<string, string>} */
@@ -74,13 +83,13 @@ function verdictLinks(query) {
     inconclusive: "Inconclusive",
     failed: "Failed",
   };
-  return segments("Filter by verdict", "verdict", all, query.get("verdict") ?? "");
+  return segments("Filter by verdict", "verdict", all, query.get("verdict") ?? "", "#runs");
 }
 
 /** @param {URLSearchParams} query */
 function originChoice(query) {
   const origins = Object.entries({
-    "": "Any origin",
+    "": query.has("state") || query.has("head") ? "Any origin" : "Pushes and requests",
     push: "Pushes",
     pull: "Pull requests",
     request: "Gate and compare",
@@ -88,10 +97,12 @@ function originChoice(query) {
     anchor: "Against the anchor",
     bisect: "Bisections",
     backfill: "Backfill",
+    ...(!query.has("state") && !query.has("head") && { any: "Any origin" }),
   });
-  return choice("Filter by origin", origins, query.get("origin"), (origin) =>
-    location.assign(here({ origin, before: null })),
-  );
+  return choice("Filter by origin", origins, query.get("origin"), (origin) => {
+    remember({ origin, before: null });
+    refresh();
+  });
 }
 
 /** Names the filters that have no control of their own. @param {URLSearchParams} query */
@@ -100,7 +111,7 @@ function narrowing(query) {
     (key) => query.get(key) && !["verdict", "origin", "before"].includes(key),
   );
   const said = keys.map((key) => `${key} ${query.get(key)}`).join(", ");
-  const link = el("a", { href: location.pathname }, "Show all");
+  const link = el("a", { href: `${location.pathname}#runs` }, "Show all");
   return said && el("p", { class: "hint lead" }, `Only ${said}. `, link);
 }
 
@@ -112,7 +123,7 @@ function table({ runs, next }, query, withProject) {
     {},
     runs.map((run) => runRow(run, withProject)),
   );
-  return sheet("runs", titles, body, pageLinks("runs", query, next && runs.at(-1)?.id));
+  return sheet("runs", titles, body, pageLinks("runs", query, next && runs.at(-1)?.id, "#runs"));
 }
 
 /** @param {URLSearchParams} query @param {string | null} project */
@@ -120,26 +131,28 @@ function emptyList(query, project) {
   if (FILTERS.some((key) => query.has(key))) {
     return notice(
       "No run matches this filter.",
-      el("a", { href: location.pathname }, "See all runs"),
+      el("a", { href: `${location.pathname}?origin=any#runs` }, "See all runs"),
     );
   }
   return notice(
-    "No run has finished yet. One starts when a webhook arrives or the gate asks for it:",
+    "No push, pull request or patch has been measured yet. A webhook starts a run, and so does the gate:",
     el("code", {}, `tare gate --server ${serverAddress()} --project ${project ?? "NAME"} HEAD`),
+    el("a", { href: `${here({ origin: "any" })}#runs` }, "See backfills and other runs"),
   );
 }
 
-/** @param {RunPage} page @param {URLSearchParams} query @param {string | null} project null for all */
-export function runList(page, query, project) {
-  return el(
-    "section",
-    {},
-    toolbar(
-      query.has("state") ? "Runs" : "Finished runs",
-      originChoice(query),
-      verdictLinks(query),
-    ),
-    narrowing(query),
-    page.runs.length ? table(page, query, !project) : emptyList(query, project),
+/** @param {string | null} project null for all */
+export async function runList(project) {
+  const [query, verdicts] = [currentQuery(), el("div")];
+  const list = await live(
+    () => loadRuns(project),
+    ({ page, search }) => {
+      const shown = new URLSearchParams(search);
+      refill(verdicts, verdictLinks(shown));
+      const runs = page.runs.length ? table(page, shown, !project) : emptyList(shown, project);
+      return [narrowing(shown), runs];
+    },
   );
+  const title = query.has("state") ? "Runs" : "Finished runs";
+  return el("section", { id: "runs" }, toolbar(title, originChoice(query), verdicts), list);
 }

@@ -5,7 +5,9 @@ import { el } from "../lib/dom.js";
 /** @param {string} id */
 export function runLog(id) {
   const text = el("pre", { class: "log", tabindex: 0, role: "group", "aria-label": "Log" });
-  const node = el("details", { class: "card" }, el("summary", {}, el("h2", {}, "Log")), text);
+  const link = el("a", { href: `api/v1/runs/${id}/log` }, "As plain text");
+  const summary = el("summary", {}, el("h2", {}, "Log"));
+  const node = el("details", { class: "card" }, summary, text, el("p", { class: "hint" }, link));
   let asked = 0;
 
   async function refresh() {

@@ -28,7 +28,7 @@ export function layoutsText(estimated) {
     estimated.some((result) => result.as_built)
       ? "“As built” compares the two binaries as they came from the build."
       : "",
-    estimated.some((result) => isRough(result.as_built))
+    estimated.length > 1 && estimated.some((result) => isRough(result.as_built))
       ? "A ~ marks one that is not known within 10 points."
       : "",
   ].join(" ");

@@ -8,16 +8,18 @@ import { watch } from "../lib/live.js";
 import { setTrail } from "../lib/page.js";
 import { moment } from "../lib/time.js";
 import { urls } from "../lib/urls.js";
+import { plural, shortCommit } from "../lib/wording.js";
 import { actionButton, decisionLine, reasonDialog } from "../parts/action.js";
-import { rangeText, sources, suspectsOf } from "../parts/alerts.js";
+import { profileOf, rangeText, sources, suspectsOf } from "../parts/alerts.js";
 import { badge } from "../parts/badge.js";
 import { bisectionSection } from "../parts/bisection.js";
-import { byline, commitLink, heading, section, toolbar } from "../parts/facts.js";
+import { byline, commitLink, diffLink, facts, heading, section, toolbar } from "../parts/facts.js";
 import { paged } from "../parts/paged.js";
-import { profileSummary } from "../parts/profile.js";
+import { blameOf, blameText, profileSummary } from "../parts/profile.js";
 import { row, sheet } from "../parts/sheet.js";
 
-/** @import { Alert, Loss, Project } from "../lib/types.js" */
+/** @import { Alert, Loss, Project, Range } from "../lib/types.js" */
+/** @typedef {Awaited<ReturnType<typeof profileOf>>} Evidence */
 
 const fixes = {
   recovered: "recovered at ",
@@ -41,19 +43,46 @@ function actions({ id, project, state, can_bisect: canBisect }) {
   );
 }
 
-/** @param {Alert} alert @param {Project} project */
-function overview(alert, project) {
+/** @param {Range} range @param {Alert} alert @param {Project} project */
+function suspect(range, { results, machine }, project) {
+  const [from, to] = [range.from.commit, range.to.commit];
+  const window = { machine: machine.id, from: shortCommit(from), to: shortCommit(to) };
+  const href = urls.history(project.name, results[0].name, window);
+  const text = rangeText(range, (commit) => commitLink(commit, project));
+  return [
+    el("p", { class: "cause" }, text),
+    range.commits !== 1 &&
+      byline(el("a", { href }, "these commits, one by one"), diffLink(from, to, project)),
+  ];
+}
+
+/** The function, or the way to get a profile. @param {Alert} alert @param {Evidence} evidence */
+function functionText(alert, evidence) {
+  if (evidence) {
+    const blame = blameOf(evidence.run, evidence.profile);
+    return blame ? blameText(blame) : "None stands out from the profile's noise.";
+  }
+  const { from, to } = suspectsOf(alert)[0];
+  const sides = { base: shortCommit(from.commit), head: shortCommit(to.commit) };
+  const link = el("a", { href: urls.compare(alert.project, sides) }, "Compare the two ends");
+  return ["No profile was taken. ", link, " to get one."];
+}
+
+/** @param {Alert} alert */
+function standing({ state, bisection }) {
+  if (state === "fixed") return "The loss is gone";
+  if (state === "accepted") return "The loss stays, on purpose";
+  return bisection?.state === "running"
+    ? `Bisecting, ${plural(bisection.runs, "run")} so far`
+    : "The loss is still there";
+}
+
+/** @param {Alert} alert @param {Evidence} evidence @param {Project} project */
+function overview(alert, evidence, project) {
   const { id, state, run, machine, fixed_ms: fixed } = alert;
   const suspects = suspectsOf(alert);
-  const pinned = suspects.every(({ commits }) => commits === 1);
+  const single = suspects.length === 1 && suspects[0].commits === 1;
   const source = sources[alert.source];
-  const causes = suspects.map((range) =>
-    el(
-      "p",
-      { class: "cause" },
-      rangeText(range, (commit) => commitLink(commit, project)),
-    ),
-  );
   return [
     heading(
       alert.title,
@@ -68,14 +97,11 @@ function overview(alert, project) {
     el(
       "div",
       { class: `card edged stack is-${state}` },
-      el(
-        "p",
-        { class: "finding headline" },
-        badge(state),
-        " ",
-        pinned ? "The loss came with" : "The loss came within",
-      ),
-      causes,
+      el("p", { class: "finding headline" }, badge(state), " ", standing(alert)),
+      facts([
+        [single ? "Commit" : "Commits", suspects.map((range) => suspect(range, alert, project))],
+        ["Function", functionText(alert, evidence)],
+      ]),
       decisionLine("Accepted", alert.accepted),
       fixed !== null &&
         el("p", { class: "decision" }, el("strong", {}, "Fixed"), " ", moment(fixed)),
@@ -118,7 +144,7 @@ function losses({ results, machine, to }, project) {
     return [row(fixed ? "" : "regression", cells, titles)];
   };
   const body = el("tbody");
-  return section("What was lost", sheet("losses", titles, body, paged(body, results, 50, lossRow)));
+  return section("What was lost", sheet("losses", titles, body, paged(body, results, 10, lossRow)));
 }
 
 /** The worst result around the loss. @param {Alert} alert @param {Project} project */
@@ -144,52 +170,42 @@ async function level(alert, project) {
   );
 }
 
-/** The run that has just the culprit in it, if there is one. @param {Alert} alert */
-function sharpestRun(alert) {
-  const { to } = suspectsOf(alert)[0];
-  const steps = alert.bisection?.steps ?? [];
-  const step = steps.findLast(
-    ({ head, commits, verdict }) =>
-      commits === 1 && head.commit === to.commit && verdict === "regression",
-  );
-  return step?.run ?? alert.run;
-}
-
-/** @param {Alert} alert */
-async function why(alert) {
-  const id = sharpestRun(alert);
-  const { profiles } = id ? await api.profiles(id) : { profiles: [] };
-  const names = alert.results.map(({ name }) => name);
-  const profile = profiles.find(({ result, error }) => !error && names.includes(result));
-  return id && profile ? profileSummary(id, profile) : null;
-}
-
 /** @type {import("../app.js").View} */
 export async function show(main, _query, id) {
   const project = await api.project((await api.alert(id)).project);
-  const [top, steps, evidence] = [el("div"), el("div"), el("div")];
+  const [top, chart, steps] = [el("div"), el("div"), el("div")];
   let [suspects, drawing] = ["", Promise.resolve()];
+
+  async function load() {
+    const alert = await api.alert(id);
+    return { alert, evidence: await profileOf(alert) };
+  }
+
   await watch(
-    () => api.alert(id),
-    (alert) => {
+    load,
+    ({ alert, evidence }) => {
       setTrail([
         [project.name, urls.project(project.name)],
         ["Alerts", urls.alerts(project.name)],
         [`Alert ${alert.id}`],
       ]);
-      refill(top, overview(alert, project), losses(alert, project));
-      refill(steps, alert.bisection && bisectionSection(alert.bisection));
-      if (
-        suspects ===
-        (suspects = JSON.stringify(suspectsOf(alert).map(({ from, to }) => [from, to])))
-      )
-        return;
-      drawing = Promise.all([why(alert), level(alert, project)]).then((parts) =>
-        fill(evidence, parts),
+      refill(top, overview(alert, evidence, project));
+      refill(
+        steps,
+        losses(alert, project),
+        evidence && profileSummary(evidence.run, [evidence.profile]),
+        alert.bisection && bisectionSection(alert.bisection),
+      );
+      const ranges = JSON.stringify(suspectsOf(alert).map(({ from, to }) => [from, to]));
+      if (ranges === suspects) return;
+      suspects = ranges;
+      drawing = level(alert, project).then(
+        (section) => fill(chart, section),
+        () => void (suspects = ""), // the next change tries again
       );
     },
-    ({ state }) => state === "fixed",
+    ({ alert }) => alert.state === "fixed",
   );
   await drawing;
-  fill(main, top, evidence, steps);
+  fill(main, top, chart, steps);
 }

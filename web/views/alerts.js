@@ -1,9 +1,8 @@
 // The alerts of one project, or of all.
-import { api } from "../lib/api.js";
 import { el, fill } from "../lib/dom.js";
 import { live } from "../lib/live.js";
 import { setTrail } from "../lib/page.js";
-import { alertList } from "../parts/alerts.js";
+import { alertList, loadAlerts } from "../parts/alerts.js";
 import { toolbar } from "../parts/facts.js";
 import { segments } from "../parts/filters.js";
 import { notice } from "../parts/notice.js";
@@ -16,7 +15,7 @@ const STATES = { "": "All", open: "Open", accepted: "Accepted", fixed: "Fixed" }
 export async function show(main, query, project) {
   const state = query.get("state") ?? "";
   const list = await live(
-    () => api.alerts(project ?? null, { state, before: query.get("before") }),
+    () => loadAlerts(project ?? null, { state, before: query.get("before") }),
     ({ alerts, next }) =>
       alerts.length
         ? alertList(alerts, !project, pageLinks("alerts", query, next && alerts.at(-1)?.id))

@@ -1,50 +1,20 @@
 // All of a project's benchmarks, each with its recent history in small.
 import { markKey } from "../charts/marks.js";
-import { sparkline } from "../charts/sparkline.js";
 import { api } from "../lib/api.js";
 import { el, fill } from "../lib/dom.js";
-import { percent, quantity } from "../lib/figures.js";
-import { watch } from "../lib/live.js";
-import { here, remember, urls } from "../lib/urls.js";
+import { refresh, watch } from "../lib/live.js";
+import { currentQuery, remember } from "../lib/urls.js";
 import { plural } from "../lib/wording.js";
-import { badge } from "../parts/badge.js";
-import { byline, toolbar } from "../parts/facts.js";
+import { toolbar } from "../parts/facts.js";
 import { choice, nameFilter } from "../parts/filters.js";
 import { notice } from "../parts/notice.js";
 import { paged } from "../parts/paged.js";
 import { projectHeader } from "../parts/project.js";
+import { RECENT_POINTS, trendTile } from "../parts/trends.js";
 
 /** @import { Trend, Trends } from "../lib/types.js" */
 
-const RECENT_POINTS = 60;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
-
-/** @param {string} project @param {Trend} trend */
-function card(project, trend) {
-  const { name, values, unit, compare, machine, open_alerts: alerts } = trend;
-  /** @type {[number, "regression" | "improvement"][]} */
-  const marks = trend.marks.flatMap(({ index, compare: step }) =>
-    step === null ? [] : [[index, step < 100 ? "regression" : "improvement"]],
-  );
-  return el(
-    "article",
-    { class: "card tile" },
-    el(
-      "header",
-      {},
-      el("h3", {}, el("a", { href: urls.history(project, name, { machine }) }, name)),
-      alerts > 0 && badge("open", plural(alerts, "alert")),
-    ),
-    sparkline({ values, marks }),
-    byline(
-      el("strong", {}, quantity(trend.latest, unit)),
-      compare !== null &&
-        values.length > 1 &&
-        `${percent(compare, 1)} after ${plural(values.length - 1, "commit")}`,
-      !trend.chained && values.length > 0 && "raw",
-    ),
-  );
-}
 
 function empty() {
   return notice(
@@ -61,9 +31,10 @@ function machineChoice({ machines }, chosen) {
   const options = machines.map(({ id, cpu }) => [id, cpu ? `${cpu}, ${id}` : id]);
   return (
     machines.length > 1 &&
-    choice("Machine", [["", "Newest machine"], ...options], chosen, (machine) =>
-      location.assign(here({ machine })),
-    )
+    choice("Machine", [["", "Newest machine"], ...options], chosen, (machine) => {
+      remember({ machine });
+      refresh();
+    })
   );
 }
 
@@ -83,21 +54,20 @@ export async function show(main, query, project) {
   function draw() {
     const kept = benchmarks.filter(names.accepts).sort((a, b) => byName(a.name, b.name));
     if (order.value) kept.sort((a, b) => (a.compare ?? 100) - (b.compare ?? 100));
-    const more = paged(grid, kept, 60, (trend) => [card(project, trend)]);
+    const more = paged(grid, kept, 60, (trend) => [trendTile(project, trend)]);
     fill(foot, more, !kept.length && notice("No benchmark matches the filter."));
   }
 
   const key = markKey(
     ["regression", "improvement"],
-    `Each chart has the chained level over up to ${RECENT_POINTS} commits, and compares the last with the first: below 100% is worse.`,
+    `Each chart has the chained level of up to ${RECENT_POINTS} commits, and its change from the first to the last.`,
   );
   await watch(
-    () => api.benchmarks(project, { points: RECENT_POINTS, machine: query.get("machine") }),
+    () => api.benchmarks(project, { points: RECENT_POINTS, machine: currentQuery().get("machine") }),
     (trends) => {
-      const framed = benchmarks.length > 0;
       benchmarks = trends.benchmarks;
       draw();
-      if (framed) return;
+      if (grid.isConnected) return;
       const title = plural(benchmarks.length, "benchmark");
       const controls = toolbar(
         title,

@@ -14,9 +14,9 @@ import { button, el, fill, refill } from "../lib/dom.js";
 import { bounds, compare, quantity } from "../lib/figures.js";
 import { setTrail } from "../lib/page.js";
 import { day } from "../lib/time.js";
-import { here, urls } from "../lib/urls.js";
+import { currentQuery, here, urls } from "../lib/urls.js";
 import { plural, sentence, shortCommit } from "../lib/wording.js";
-import { alertList } from "../parts/alerts.js";
+import { alertList, loadAlerts } from "../parts/alerts.js";
 import { byline, commitLink, section } from "../parts/facts.js";
 import { choice } from "../parts/filters.js";
 import { notice } from "../parts/notice.js";
@@ -72,8 +72,8 @@ function commits(history, project) {
   return section(title, sheet("commits", titles, body, more));
 }
 
-/** @param {History} history */
-function machineChoice({ machine, machines }) {
+/** @param {History} history @param {(window: Query) => void} go */
+function machineChoice({ machine, machines }, go) {
   /** @type {[string, string][]} */
   const options = machines.map(({ id, cpu, points }) => [
     id,
@@ -81,7 +81,7 @@ function machineChoice({ machine, machines }) {
   ]);
   return (
     machines.length > 1 &&
-    choice("Machine", options, machine, (id) => location.assign(here({ machine: id, ...WHOLE })))
+    choice("Machine", options, machine, (id) => go({ machine: id, ...WHOLE }))
   );
 }
 
@@ -100,7 +100,7 @@ function rangeLinks({ total }, query) {
 
 /** @param {History} history @param {Project} project @param {URLSearchParams} query @param {(window: Query) => void} go */
 function chart(history, project, query, go) {
-  const { points, focus, thinned, name } = history;
+  const { points, focus, thinned } = history;
   const [first, last] = [points[0], points[points.length - 1]];
   const zoomed = query.has("from") || query.has("around");
   const zoom = {
@@ -139,7 +139,7 @@ function chart(history, project, query, go) {
     el(
       "p",
       { class: "hint" },
-      `The raw level of ${name} wanders with the machine. `,
+      "The raw level wanders with the machine. ",
       "The chained level follows only the ratios of paired runs, which that drift does not move. ",
       "Drag to zoom, double-click to zoom out, and click to hold the cursor.",
     ),
@@ -151,25 +151,34 @@ export async function show(main, query, projectName) {
   const [history, project, { alerts }] = await Promise.all([
     load(projectName, query),
     api.project(projectName),
-    api.alerts(projectName, { name: query.get("name"), state: "open" }),
+    loadAlerts(projectName, { name: query.get("name"), state: "open" }),
   ]);
-  const { name, total, machine, machines } = history;
-  const [top, table] = [el("div"), el("div")];
+  const [about, top, table] = [el("div"), el("div"), el("div")];
+  const [{ name }, chooser] = [history, machineChoice(history, go)];
 
   /** @param {History} shown @param {URLSearchParams} asked */
   function draw(shown, asked) {
+    const { total, machine, machines } = shown;
+    fill(
+      about,
+      byline(
+        `${plural(total, "commit")} of ${project.branch ?? "the default branch"}`,
+        machine && `machine: ${machines.find(({ id }) => id === machine)?.cpu ?? machine}`,
+      ),
+    );
+    if (chooser) chooser.value = machine ?? "";
+    fill(table, shown.points.length > 0 && commits(shown, project));
     if (!shown.points.length)
       return fill(top, notice("No commit of the default branch has this result on this machine."));
     const focused = top.contains(document.activeElement);
     refill(top, chart(shown, project, asked, go));
-    fill(table, commits(shown, project));
-    if (focused && !top.contains(document.activeElement))
+    if (focused && document.activeElement === top)
       /** @type {HTMLElement} */ (top.querySelector(".plot")).focus({ preventScroll: true });
   }
 
   async function redraw() {
     const { search } = location;
-    const asked = new URLSearchParams(search);
+    const asked = currentQuery();
     const fresh = await load(projectName, asked).catch((error) =>
       top.prepend(notice(sentence(error.message))),
     );
@@ -188,14 +197,10 @@ export async function show(main, query, projectName) {
     ["Benchmarks", urls.benchmarks(projectName)],
     [name],
   ]);
-  const about = byline(
-    `${plural(total, "commit")} of ${project.branch ?? "the default branch"}`,
-    machine && `machine: ${machines.find(({ id }) => id === machine)?.cpu ?? machine}`,
-  );
   fill(
     main,
     el("h1", {}, name),
-    el("div", { class: "toolbar" }, about, machineChoice(history)),
+    el("div", { class: "toolbar" }, about, chooser),
     top,
     alerts.length > 0 && section("Open alerts", alertList(alerts, false)),
     table,

@@ -5,34 +5,20 @@ import { live } from "../lib/live.js";
 import { urls } from "../lib/urls.js";
 import { activity } from "../parts/activity.js";
 import { notice } from "../parts/notice.js";
-import { outboxTrouble } from "../parts/outbox.js";
-import { projectHealth } from "../parts/project.js";
+import { healthCard } from "../parts/project.js";
+import { movers } from "../parts/trends.js";
 
 /** @import { Health, Outbox, Project } from "../lib/types.js" */
 
 /** An outbox takes a request of its own, so it is asked for less often than the rest. */
 const OUTBOX_MS = 30_000;
+const WORST_FIRST = ["regressed", "failing", "healthy", "unknown"];
 
 /** @param {{project: Project, health: Health, outbox: Outbox}} entry */
-function projectCard({ project, health, outbox }) {
-  const { name } = project;
-  return el(
-    "article",
-    { class: `card edged stack is-${health.state}` },
-    el(
-      "div",
-      { class: "toolbar" },
-      el(
-        "h2",
-        {},
-        el("a", { href: urls.project(name) }, name),
-        project.private && el("span", { class: "tag" }, "private"),
-      ),
-      el("a", { href: urls.benchmarks(name) }, "Benchmarks"),
-    ),
-    projectHealth(project, health),
-    outboxTrouble(name, outbox),
-  );
+function projectCard(entry) {
+  const { name, private: hidden } = entry.project;
+  const link = el("a", { href: urls.project(name) }, name);
+  return healthCard(entry, el("h2", {}, link, hidden && el("span", { class: "tag" }, "private")));
 }
 
 function welcome() {
@@ -44,7 +30,7 @@ function welcome() {
 }
 
 /** @type {import("../app.js").View} */
-export async function show(main, query) {
+export async function show(main) {
   /** @type {Map<string, Outbox>} */
   const outboxes = new Map();
   setInterval(() => outboxes.clear(), OUTBOX_MS);
@@ -57,19 +43,21 @@ export async function show(main, query) {
       outboxes.set(health.project, outbox);
       return project ? [{ project, health, outbox }] : [];
     });
-    return (await Promise.all(entries)).flat();
+    /** @param {{health: Health}} entry */
+    const rank = ({ health }) => WORST_FIRST.indexOf(health.state);
+    return (await Promise.all(entries)).flat().sort((a, b) => rank(a) - rank(b));
   }
 
   const rest = el("div");
-  const [cards, sections] = await Promise.all([
-    live(load, (entries) => {
-      rest.hidden = !entries.length;
-      return entries.length
-        ? el("div", { class: "cards wide" }, entries.map(projectCard))
-        : welcome();
-    }),
-    activity(null, query),
-  ]);
+  /** @type {string[]} */
+  let names = [];
+  const drawing = live(load, (entries) => {
+    names = entries.map(({ project }) => project.name);
+    rest.hidden = !entries.length;
+    return entries.length ? el("div", { class: "stack" }, entries.map(projectCard)) : welcome();
+  });
+  const trends = drawing.then(() => (names.length === 1 ? movers(names[0]) : null));
+  const [cards, sections] = await Promise.all([drawing, activity(null, trends)]);
   fill(rest, sections);
   fill(main, el("h1", { class: "alone" }, "Projects"), cards, rest);
 }

@@ -5,8 +5,8 @@ import { live } from "../lib/live.js";
 import { actionButton } from "../parts/action.js";
 import { activity } from "../parts/activity.js";
 import { ask } from "../parts/dialog.js";
-import { outboxTrouble } from "../parts/outbox.js";
-import { projectHeader, projectHealth } from "../parts/project.js";
+import { healthCard, projectHeader } from "../parts/project.js";
+import { movers } from "../parts/trends.js";
 
 /** @param {string} name @param {{queued: number, running: number}} backfill */
 function backfillLine(name, { queued, running }) {
@@ -26,7 +26,7 @@ function backfillLine(name, { queued, running }) {
 }
 
 /** @type {import("../app.js").View} */
-export async function show(main, query, name) {
+export async function show(main, _query, name) {
   async function load() {
     const [project, health, outbox] = await Promise.all([
       api.project(name),
@@ -38,16 +38,8 @@ export async function show(main, query, name) {
   }
 
   const [card, sections] = await Promise.all([
-    live(load, ({ project, health, outbox, backfill }) =>
-      el(
-        "div",
-        { class: `card edged stack is-${health.state}` },
-        projectHealth(project, health),
-        outboxTrouble(name, outbox),
-        backfillLine(name, backfill),
-      ),
-    ),
-    activity(name, query),
+    live(load, (entry) => healthCard(entry, null, backfillLine(name, entry.backfill))),
+    activity(name, movers(name)),
   ]);
-  fill(main, projectHeader(name, "Runs"), card, sections);
+  fill(main, projectHeader(name, "Overview"), card, sections);
 }

@@ -1,5 +1,6 @@
 // One result of a run: every figure that it has, and the pairs that they came from.
 import { flameGraph } from "../charts/flame_graph.js";
+import { intervalBar, reachOf, scaleLabels } from "../charts/interval_bar.js";
 import { sampleCharts } from "../charts/sample_charts.js";
 import { ApiError, api } from "../lib/api.js";
 import { commandFor } from "../lib/command.js";
@@ -39,44 +40,49 @@ function perProcess({ base, head }, unit) {
 }
 
 /** @param {Result} result */
-function details(result) {
+function keyFigures(result) {
   const { base, head } = figures.sides(result);
-  const { as_built: built, ruled_out: ruledOut, noise, seconds, threshold } = result;
+  const reach = reachOf([result]);
+  const bar = intervalBar(result, result.verdict, reach);
+  const shown = Object.entries({
+    Patched: head,
+    Master: base,
+    Change: figures.change(result),
+    "Compare; below 100% is worse": figures.estimate(result),
+  }).map(([title, text]) => text && el("div", {}, el("dt", {}, title), el("dd", {}, text)));
+  return (
+    shown.some(Boolean) &&
+    el(
+      "div",
+      { class: "card figures" },
+      el("dl", {}, shown),
+      bar && el("div", { class: "gauge" }, scaleLabels(reach), el("div", { class: "drawn" }, bar)),
+    )
+  );
+}
+
+/** @param {Run} run @param {Result} result */
+function method({ command }, result) {
+  const { as_built: built, ruled_out: ruledOut, noise, seconds, threshold, benchmark } = result;
   const estimated = isEstimated(result);
-  return el(
-    "div",
-    { class: "cards wide" },
+  const excluded = Number(ruledOut) > 0 ? `a loss over ${figures.roughPercent(ruledOut)}` : "any loss";
+  const rows = facts([
     [
-      facts([
-        ["Patched", head],
-        ["Master", base],
-        ["Change", figures.change(result)],
-        ["Compare", result.compare !== null && `${figures.estimate(result)}; below 100% is worse`],
-        [
-          "As built",
-          built && (built.low === null ? figures.asBuilt(built) : figures.estimate(built)),
-        ],
-        [
-          "Threshold",
-          result.gate ? threshold !== null && `${threshold}%` : "not gated: it is only reported",
-        ],
-        [
-          "Ruled out",
-          estimated &&
-            ruledOut !== null &&
-            (ruledOut > 0 ? `a loss over ${figures.roughPercent(ruledOut)}` : "any loss") +
-              " (one-sided 95%)",
-        ],
-      ]),
-      facts([
-        ["Samples", estimated && pairsText([result])],
-        ["Layouts", estimated && layoutsText([result])],
-        ["Noise", estimated && noise !== null && `${figures.roughPercent(noise)} in one pair`],
-        ["CPU time", perProcess(result.cpu_ms, "ms")],
-        ["Peak memory", perProcess(result.peak_bytes, "B")],
-        ["Measured for", seconds ? duration(seconds) : null],
-      ]),
-    ].map((list) => list.childElementCount > 0 && el("div", { class: "card" }, list)),
+      "Threshold",
+      result.gate ? threshold !== null && `${threshold}%` : "not gated: it is only reported",
+    ],
+    ["Ruled out", estimated && ruledOut !== null && `${excluded} (one-sided 95%)`],
+    ["Samples", estimated && pairsText([result])],
+    ["Layouts", estimated && layoutsText([result])],
+    ["As built", built && (built.low === null ? figures.asBuilt(built) : figures.estimate(built))],
+    ["Noise", estimated && noise !== null && `${figures.roughPercent(noise)} in one pair`],
+    ["CPU time", perProcess(result.cpu_ms, "ms")],
+    ["Peak memory", perProcess(result.peak_bytes, "B")],
+    ["Measured for", seconds ? duration(seconds) : null],
+    ["Repeat it", command && benchmark && snippet(commandFor(command, benchmark))],
+  ]);
+  return (
+    rows.childElementCount > 0 && section("How it was measured", el("div", { class: "card" }, rows))
   );
 }
 
@@ -89,15 +95,15 @@ async function why(run, { benchmark }) {
   if (!profile) return null;
   const { stacks = [] } = profile;
   const node = section(
-    "The functions that gained",
-    functionsTable(profile, 8),
+    "Functions that cost more",
+    functionsTable(profile, 5),
     profileLegend(profile),
     stacks.length > 0 && [
-      flameGraph(stacks),
+      flameGraph(stacks, profile.functions),
       el(
         "p",
         { class: "hint" },
-        "Callers stand above their callees. A frame's figure and colour are what it gained or lost itself. Click one to zoom.",
+        "Callers stand above their callees. A frame's figure is what it added itself: red is more, green is less, and pale is within the noise. Click one to zoom.",
       ),
     ],
   );
@@ -129,8 +135,7 @@ async function load(id, name) {
 /** @type {import("../app.js").View} */
 export async function show(main, query, id) {
   const { run, result, gone } = await load(id, query.get("name") ?? "");
-  const { name, verdict, benchmark } = result;
-  const moved = (verdict === "regression" || verdict === "improvement") && figures.change(result);
+  const { name, verdict } = result;
   const [profile, history] = await Promise.all([
     why(run, result),
     api.project(run.project).then((project) => placement(run, result, project)),
@@ -139,7 +144,7 @@ export async function show(main, query, id) {
   fill(
     main,
     el("h1", {}, name),
-    byline(el("a", { href: urls.run(run.id) }, runTitle(run)), ...provenance(run)),
+    byline(el("a", { href: urls.run(run.id) }, `Run ${run.id}: ${runTitle(run)}`), ...provenance(run)),
     el(
       "div",
       { class: `card edged is-${verdict}` },
@@ -148,21 +153,15 @@ export async function show(main, query, id) {
         { class: "finding" },
         badge(verdict),
         " ",
-        moved && `${moved}. `,
         result.tail ? "Some processes got worse." : meanings[verdict],
       ),
       byline(remarks(result)),
       result.error && verbatim(result.error),
     ),
-    details(result),
+    keyFigures(result),
     profile,
     samples(result, gone),
     history,
-    run.command &&
-      benchmark &&
-      section(
-        "Repeat it",
-        el("div", { class: "card" }, snippet(commandFor(run.command, benchmark))),
-      ),
+    method(run, result),
   );
 }

@@ -1,4 +1,6 @@
 // One run: its progress and log while it runs, then the verdict and all that stands behind it.
+import { curveChart } from "../charts/curve_chart.js";
+import { markKey } from "../charts/marks.js";
 import { api } from "../lib/api.js";
 import { el, fill, refill } from "../lib/dom.js";
 import { curvesOf } from "../lib/families.js";
@@ -6,15 +8,13 @@ import { watch } from "../lib/live.js";
 import { announce, setTrail } from "../lib/page.js";
 import { moment } from "../lib/time.js";
 import { urls } from "../lib/urls.js";
-import { counts, headline, isFinished, runTitle, sentence } from "../lib/wording.js";
+import { counts, headline, isFinished, runTitle, sentence, verdicts } from "../lib/wording.js";
 import { badge, progressBar, statusOf } from "../parts/badge.js";
-import { curveChart } from "../charts/curve_chart.js";
 import { byline, commitLink, facts, heading, section } from "../parts/facts.js";
 import { groupsTable } from "../parts/groups_table.js";
-import { markKey } from "../charts/marks.js";
 import { verbatim, withCode } from "../parts/notice.js";
 import { paged } from "../parts/paged.js";
-import { profileSummary } from "../parts/profile.js";
+import { blameOf, blameText, profileSummary } from "../parts/profile.js";
 import { isStuck } from "../parts/queue.js";
 import { resultsTable } from "../parts/results_table.js";
 import { runActions, runDecisions } from "../parts/run_actions.js";
@@ -26,7 +26,8 @@ import { runMethod } from "../parts/run_method.js";
 
 /** @param {Side} side @param {Project} project */
 function sideText({ commit, subject, label }, project) {
-  return [commitLink(commit, project), " ", subject, label && ` (${label})`];
+  const parts = [commitLink(commit, project), " ", subject, label && ` (${label})`];
+  return el("span", { class: "clamped" }, parts);
 }
 
 /** @param {{run: Run, followUps: Summary[], alerts: Alert[], waits: string | null}} state @param {Project} project */
@@ -34,6 +35,7 @@ function overview({ run, followUps, alerts, waits }, project) {
   /** @param {number} id */
   const link = (id) => el("a", { href: urls.run(id) }, `run ${id}`);
   const cause = run.error?.split("\n").slice(1).join("\n");
+  const blame = blameOf(run.id, run.profiles?.[0]);
   const verdict = el(
     "div",
     {},
@@ -69,6 +71,9 @@ function overview({ run, followUps, alerts, waits }, project) {
       facts([
         ["Patched", sideText(run.head, project)],
         ["Master", sideText(run.base, project)],
+        ["Function", blame && el("span", { class: "clamped" }, blameText(blame))],
+        ["Only", run.filters.join(", ")],
+        ["Threshold", run.threshold !== null && `${run.threshold}%, as asked`],
       ]),
       cause && verbatim(cause),
       run.notes.length > 0 &&
@@ -88,7 +93,9 @@ function curves(run) {
   const charts = el("div", { class: "cards wide" });
   const more = paged(charts, all, 12, (curve) => [curveChart(curve)]);
   const key = markKey(
-    ["regression", "improvement", "inconclusive", "unchanged"],
+    verdicts.filter((kind) =>
+      all.some(({ results }) => results.some((one) => one.verdict === kind && one.compare)),
+    ),
     "shaded: within the threshold",
   );
   return section("Compare by parameter", charts, more, key);
@@ -99,7 +106,7 @@ function findings(run, query) {
   if (!run.results.length) return [];
   return [
     resultsTable(run, query),
-    run.profiles?.map((profile) => profileSummary(run.id, profile)),
+    profileSummary(run.id, run.profiles ?? []),
     curves(run),
     run.groups.length > 0 && section("Groups", groupsTable(run.groups)),
     runMethod(run),
@@ -139,6 +146,7 @@ export async function show(main, query, id) {
       setTrail([[run.project, urls.project(run.project)], [`Run ${run.id}`]]);
       refill(top, overview(state, project));
       if (wasFinished === undefined) log.node.open = !isFinished(run) || run.verdict === "failed";
+      log.node.hidden = run.state === "queued";
       if (isFinished(run) && !wasFinished) fill(middle, findings(run, query));
       if (isFinished(run) && wasFinished === false) {
         announce(headline(run));

@@ -21,7 +21,7 @@ const titles = {
   name: "Runner",
   outcome: "Work",
   noise: "Noise",
-  trend: "Lately",
+  trend: "Over its last runs",
 };
 
 /** @param {Runner} runner */
@@ -62,8 +62,11 @@ function runnersTable({ slurm, runners }) {
       el("code", {}, `TARE_TOKEN=… tare runner --server ${serverAddress()}`),
     );
   }
+  const present = [...runners].sort(
+    (a, b) => Number(a.state === "offline") - Number(b.state === "offline"),
+  );
   return [
-    sheet("runners", titles, el("tbody", {}, runners.map(runnerRow)), null),
+    sheet("runners", titles, el("tbody", {}, present.map(runnerRow)), null),
     el(
       "p",
       { class: "hint" },

@@ -1,3 +1,4 @@
+// @ts-nocheck -- tests have no types, but bench/ imports this.
 // Chromium for the dashboard's tests. A page fails its test on any script error, breach of the
 // content security policy, dialog, or request to another host.
 import assert from "node:assert/strict";
@@ -50,6 +51,17 @@ export async function open(t, browser, url, options = {}) {
   return page;
 }
 
+/** Gives a `t.test` for the steps of a story: once one has failed, the rest would only time out. */
+export function steps(t) {
+  let unfinished = false;
+  return (name, body) =>
+    t.test(name, { skip: unfinished }, async (step) => {
+      unfinished = true;
+      await body(step);
+      unfinished = false;
+    });
+}
+
 export const drawn = (page) => page.locator('main[aria-busy="false"]').waitFor();
 
 export async function visit(page, url) {
@@ -75,8 +87,13 @@ export async function flaws(page) {
   });
 }
 
-export const shows = (page, selector, hasText) =>
-  page.locator(selector, { hasText }).first().waitFor();
+export async function shows(page, selector, hasText) {
+  try {
+    await page.locator(selector, { hasText }).first().waitFor();
+  } catch {
+    assert.fail(`no ${selector} has ${hasText}: ${JSON.stringify(await texts(page, selector))}`);
+  }
+}
 
 export const PHONE = { colorScheme: "dark", viewport: { width: 360, height: 740 } };
 
@@ -84,6 +101,20 @@ export const PHONE = { colorScheme: "dark", viewport: { width: 360, height: 740 
 export async function press(page, name) {
   const within = (await page.locator("dialog").count()) ? page.locator("dialog") : page;
   await within.getByRole("button", { name, exact: true }).first().press("Enter");
+}
+
+/** Presses Tab until the control with this text has the focus; every stop must show that it has. */
+export async function tabTo(page, text) {
+  for (let stops = 0; stops < 60; stops++) {
+    await page.keyboard.press("Tab");
+    const { name, ring } = await page.evaluate(() => {
+      const node = document.activeElement;
+      return { name: node.ariaLabel ?? node.textContent, ring: getComputedStyle(node).outlineStyle };
+    });
+    assert.notEqual(ring, "none", `the focus does not show on ${name.slice(0, 80)}`);
+    if (name.startsWith(text)) return;
+  }
+  assert.fail(`Tab does not reach ${text}`);
 }
 
 /** Waits for the view that `act` leads to. */

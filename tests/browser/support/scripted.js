@@ -92,7 +92,7 @@ export class Scripted {
     const reply = await this.server.finish(job, {
       ...{ state: "done", verdict: "unchanged", machine, results, confidence: 99, seed: 7 },
       command: `tare compare ${job.base.slice(0, 12)} ${job.head.slice(0, 12)} --filter '*' --seed 7`,
-      profiles: lost.slice(0, 1).map(profileOf),
+      profiles: job.profile ? lost.slice(0, 1).map(profileOf) : [],
     });
     assert.equal(reply.status, 200, reply.text);
   }

@@ -1,0 +1,68 @@
+// Benchmarks as tiles, each with its recent history in small.
+import { sparkline } from "../charts/sparkline.js";
+import { api } from "../lib/api.js";
+import { el } from "../lib/dom.js";
+import { change, changeOf, quantity } from "../lib/figures.js";
+import { urls } from "../lib/urls.js";
+import { plural } from "../lib/wording.js";
+import { badge } from "./badge.js";
+import { byline, toolbar } from "./facts.js";
+
+/** @import { Trend } from "../lib/types.js" */
+
+export const RECENT_POINTS = 60;
+const MOVERS = 4;
+
+/** "+7.1% slower": the last point against the first. @param {Trend} trend */
+function movement({ name, unit, better, compare }) {
+  if (!compare) return null;
+  const figures = { compare, low: null, high: null, change: changeOf(compare, better) };
+  const text = change({ name, unit, better, verdict: "unchanged", ...figures });
+  return text === "none" ? "no change" : text;
+}
+
+/** @param {string} project @param {Trend} trend */
+export function trendTile(project, trend) {
+  const { name, values, unit, machine, chained, open_alerts: alerts } = trend;
+  /** @type {[number, "regression" | "improvement"][]} */
+  const marks = trend.marks.flatMap(({ index, compare }) =>
+    compare === null ? [] : [[index, compare < 100 ? "regression" : "improvement"]],
+  );
+  return el(
+    "article",
+    { class: "card tile" },
+    el(
+      "header",
+      {},
+      el("h3", {}, el("a", { href: urls.history(project, name, { machine }) }, name)),
+      alerts > 0 && badge("open", plural(alerts, "alert")),
+    ),
+    sparkline({ values, marks, raw: !chained }),
+    el(
+      "footer",
+      {},
+      el("strong", {}, quantity(trend.latest, unit)),
+      values.length > 1 && byline(!chained && "raw", movement(trend)),
+    ),
+  );
+}
+
+/** The benchmarks with alerts, then those that moved most. @param {string} project */
+export async function movers(project) {
+  const { benchmarks } = await api.benchmarks(project, { points: RECENT_POINTS });
+  /** @param {Trend} trend */
+  const size = ({ compare }) => Math.abs(Math.log((compare || 100) / 100));
+  const most = benchmarks
+    .filter(({ values }) => values.length > 2)
+    .sort((a, b) => Math.sign(b.open_alerts) - Math.sign(a.open_alerts) || size(b) - size(a))
+    .slice(0, MOVERS);
+  if (!most.length) return null;
+  const all = el("a", { href: urls.benchmarks(project) }, "All benchmarks");
+  const tiles = most.map((trend) => trendTile(project, trend));
+  return el(
+    "section",
+    {},
+    toolbar(`What moved most in the last ${RECENT_POINTS} commits`, all),
+    el("div", { class: "cards" }, tiles),
+  );
+}
