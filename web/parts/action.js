@@ -25,8 +25,8 @@ export function actionButton(label, role, project, act, attributes) {
     } catch (error) {
       inform("That did not work", el("p", {}, sentence(/** @type {Error} */ (error).message)));
     }
-    await refresh();
     acting = false;
+    await refresh();
   };
   return button(label, press, attributes);
 }
