@@ -17,7 +17,7 @@ import { timeRenewals } from "./renewals.js";
 const WINDOW_MS = 1000 * Number(process.env.WINDOW_S ?? 15);
 const RAMP_MS = WINDOW_MS / 3;
 const COMMITS = 10;
-const PARTS = ["renewals", "queue", "100", "1000", "2000", "3000", "idle:2000"];
+const PARTS = ["renewals", "queue", "100", "500", "1000", "2000", "idle:2000"];
 
 /** @param {number[]} times */
 const spread = (times) =>

@@ -64,7 +64,7 @@ static int read_ask(struct call *call, struct ask *ask, struct error *err)
         member_text(call->body, "version", LONGEST_VERSION, &runner->version, err) ||
         read_labels(call->body, ask, err) || read_secret(call->body, ask, err))
         return -1;
-    runner->name = runner->name ? runner->name : "a runner";
+    runner->name = runner->name && *runner->name ? runner->name : "a runner";
     runner->sandbox = json_is_true(json_object_get(call->body, "sandbox"));
     runner->project_id = call->grant.project_id;
     runner->embedded = call->embedded;
