@@ -224,6 +224,19 @@ test("while the controller is away a job goes on, and the queue says why it wait
   assert.equal(server.process.output.stderr.match(/is Slurm job/g).length, 2);
 });
 
+test("a run may be preempted more often than its runner may die", async (t) => {
+  const { ws, server, ask } = await start(t, ["--slurm-partition", "bench"]);
+  await ask();
+  for (let i = 0; i < 3; i++) {
+    const build = await nextBuild(ws);
+    slurm("sbatch", "--partition=urgent", "--exclusive", "--output=/dev/null", "--wrap=true");
+    await gone(build);
+  }
+  ws.file("go", "");
+  assert.equal((await server.run(1)).verdict, "regression");
+  assert.equal(server.process.output.stderr.match(/queued again: .*PREEMPTED/g).length, 3);
+});
+
 test("a job that reaches its time limit fails its run", async (t) => {
   const { ws, server, ask } = await start(t, ["--slurm-time", "90s"]);
   await ask();
@@ -261,6 +274,25 @@ test("a server killed just before or just after sbatch ends up with one job", as
   assert.deepEqual(jobs().map((job) => job.number), [number]);
   await server.post("/api/v1/runs/1/cancel", {}, project.token);
   await jobsFor();
+});
+
+test("what its jobs did while the server was away is found when it is back", async (t) => {
+  const { ws, server, ask } = await start(t, []);
+  await ask();
+  const cancelled = await nextBuild(ws);
+  await ask();
+  await server.run(2, (run) => run.state === "running"); // the nodes share one machine's lock
+  const [first, second] = await jobsFor(1, 2);
+  await server.stop("SIGKILL");
+  slurm("scancel", first.number);
+  await gone(cancelled);
+  ws.file("go", "");
+  const log = ws.path("it's a cache", second.node, "runner.log");
+  await until("a finished result", () => fs.readFileSync(log, "utf8").includes("holding run 2"));
+  await server.start();
+  const runs = [await server.run(1), await server.run(2)];
+  assert.deepEqual([runs[0].state, runs[1].verdict], ["cancelled", "regression"]);
+  assert.doesNotMatch(server.process.output.stderr, /is Slurm job/);
 });
 
 test("a wrong setting is named, and a job that cannot start fails its run", async (t) => {
