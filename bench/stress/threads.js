@@ -13,7 +13,7 @@ export default async function threads(ws) {
   const env = {
     ...process.env,
     TARE_TEST_BINARY: "build/tsan/tare",
-    TSAN_OPTIONS: `log_path=${ws.path("report")}`,
+    TSAN_OPTIONS: `log_path=${ws.path("report")} atexit_sleep_ms=0`,
     STRESS_SCALE: "0.1",
   };
   /** @param {string[]} args */
