@@ -30,6 +30,7 @@ CREATE TABLE tracks (
     newest     INTEGER NOT NULL DEFAULT 0, -- the position of the last of them
     unit       TEXT,
     sketch     BLOB,                       -- see server/store/sketches.h
+    changes    BLOB,                       -- see server/store/change_points.h
     UNIQUE (series_id, machine_id)
 );
 CREATE INDEX tracks_stale ON tracks (project_id) WHERE stale > 0;

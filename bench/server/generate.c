@@ -42,11 +42,6 @@ struct world {
     struct buf text;
 };
 
-static double normal(struct random *random)
-{
-    return sqrt(-2 * log(random_unit(random))) * cos(2 * M_PI * random_unit(random));
-}
-
 static int make_repository(const char *dir, int commits, struct error *err)
 {
     struct buf stream = {0};
@@ -118,8 +113,8 @@ static void name_results(struct world *world)
 static void measure(struct world *world, struct result *result, double base, double head,
                     bool sampled)
 {
-    double loss = head - base + ERROR * normal(&world->random), margin = 4.8 * ERROR;
-    result->base = exp(2 + base + world->drift + 0.01 * normal(&world->random));
+    double loss = head - base + ERROR * random_normal(&world->random), margin = 4.8 * ERROR;
+    result->base = exp(2 + base + world->drift + 0.01 * random_normal(&world->random));
     result->head = result->base * exp(loss);
     result->change = 100 * expm1(loss);
     result->interval = result->as_built =
@@ -134,8 +129,8 @@ static void measure(struct world *world, struct result *result, double base, dou
     }
     result->sample_count = sampled ? PAIRS : 0;
     for (uint32_t i = 0; i < result->sample_count; i++)
-        result->samples[i] = (struct pair){result->base * exp(0.02 * normal(&world->random)),
-                                           result->head * exp(0.02 * normal(&world->random)),
+        result->samples[i] = (struct pair){result->base * exp(0.02 * random_normal(&world->random)),
+                                           result->head * exp(0.02 * random_normal(&world->random)),
                                            i,
                                            i / 4,
                                            i % 2,
@@ -155,7 +150,7 @@ static int add_run(struct world *world, enum origin origin, size_t base, size_t 
     struct placed placed;
     if (queue_place(world->store, &world->project, &order, &placed, err))
         return -1;
-    world->drift = 0.99 * world->drift + 0.007 * normal(&world->random);
+    world->drift = 0.99 * world->drift + 0.007 * random_normal(&world->random);
     size_t width = world->benchmarks;
     for (size_t i = 0; i < width; i++)
         measure(world, &world->run.results[i], world->costs[base * width + i],

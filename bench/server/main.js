@@ -1,6 +1,6 @@
 // Usage: node bench/server/main.js DIR [VISITS [CALLS]]
 // Serves the folder that generate.c has made, and adds to it. Opens each view VISITS times (5) in
-// Chromium with an empty cache, then repeats each kind of API call that they made CALLS times (200).
+// Chromium with its cache off, then repeats each kind of API call that they made CALLS times (200).
 // Exits 1 if a target is missed.
 import assert from "node:assert/strict";
 import fs from "node:fs";
@@ -41,17 +41,24 @@ function noteWhenDrawn() {
   }).observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
 }
 
-/** @param {any} browser @param {string} url @param {Set<string>} calls gets those it makes */
-async function drawingMs(browser, url, calls) {
+/** @param {any} browser */
+async function tabWithoutCache(browser) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Network.enable");
+  await devtools.send("Network.setCacheDisabled", { cacheDisabled: true });
   await page.addInitScript(noteWhenDrawn);
+  return page;
+}
+
+/** @param {any} page @param {string} url @param {Set<string>} calls gets those it makes */
+async function drawingMs(page, url, calls) {
   await visit(page, url);
   const { ms, title, asked } = await page.evaluate(() => ({
     ms: performance.getEntriesByName("drawn")[0].startTime,
     title: document.title,
     asked: performance.getEntriesByType("resource").map(({ name }) => name),
   }));
-  await page.close();
   assert.doesNotMatch(title, /Not found|could not be loaded/, url);
   for (const name of asked) if (name.includes("/api/")) calls.add(name.replace(/^.*?(?=\/api)/, ""));
   return ms;
@@ -61,12 +68,13 @@ async function drawingMs(browser, url, calls) {
 async function timePages(origin, views, calls) {
   const browser = await launch();
   try {
-    await drawingMs(browser, `${origin}/runners`, calls); // Chromium reads its fonts once
+    const page = await tabWithoutCache(browser);
+    await drawingMs(page, `${origin}/runners`, calls); // Chromium reads its fonts once
     console.log(`\nPages: the median and the slowest of ${visits}`);
     for (const [name, address] of Object.entries(views)) {
       const times = [];
       for (let i = 0; i < visits; i++)
-        times.push(await drawingMs(browser, origin + address(), calls));
+        times.push(await drawingMs(page, origin + address(), calls));
       const slowest = Math.max(...times);
       claim(slowest <= MOST_PAGE_MS, `${column(quantile(times, 0.5))} ${column(slowest)}  ${name}`);
     }

@@ -7,6 +7,7 @@
 #include "server/store/losses.h"
 
 enum { USUAL_POINTS = 1000, MOST_POINTS = 100000, MOST_THINNED = 5000 };
+enum { STORED_DIGITS = 15, DERIVED_DIGITS = 7 };
 #define Z_OF_BAND 1.96
 
 struct chart {
@@ -27,34 +28,47 @@ static json_t *json_place(size_t place)
     return place == SIZE_MAX ? json_null() : json_integer((json_int_t)place);
 }
 
+/* Building an object for each point would take longer than all the rest of a long chart. */
 static void write_point(const struct point_facts *facts, void *context)
 {
     const struct chart *chart = context;
     const struct level *level = &chart->levels.at[chart->index];
     double reach = exp(Z_OF_BAND * level->error);
     const struct {
-        const char *key;
+        const char *start;
+        int digits;
+        double value;
+    } figures[] = {{",\"value\":", STORED_DIGITS, chart->track.points[chart->index].value},
+                   {",\"compare\":", STORED_DIGITS, facts->interval.compare},
+                   {",\"low\":", STORED_DIGITS, facts->interval.low},
+                   {",\"high\":", STORED_DIGITS, facts->interval.high},
+                   {",\"level\":", DERIVED_DIGITS, level->value},
+                   {",\"level_low\":", DERIVED_DIGITS, level->value / reach},
+                   {",\"level_high\":", DERIVED_DIGITS, level->value * reach}};
+    const struct {
+        const char *start;
         json_t *value;
-    } members[] = {{"commit", json_text(facts->commit)},
-                   {"subject", json_text(facts->subject)},
-                   {"date_ms", json_nonzero(facts->date_ms)},
-                   {"value", json_figure(chart->track.points[chart->index].value)},
-                   {"paired", json_boolean(facts->kind == POINT_PAIRED)},
-                   {"imported", json_boolean(facts->kind == POINT_IMPORTED)},
-                   {"run", json_nonzero(facts->run_id)},
-                   {"compare", json_figure(facts->interval.compare)},
-                   {"low", json_figure(facts->interval.low)},
-                   {"high", json_figure(facts->interval.high)},
-                   {"verdict", json_text(facts->verdict)},
-                   {"index", json_place(chart->index)},
-                   {"level", json_rounded(level->value)},
-                   {"level_low", json_rounded(level->value / reach)},
-                   {"level_high", json_rounded(level->value * reach)},
-                   {"chain", json_nonzero(level->chain)}};
-    json_t *object = json_object();
-    for (size_t i = 0; i < COUNT_OF(members); i++)
-        json_object_set_new_nocheck(object, members[i].key, members[i].value);
-    json_append(chart->out, object, false);
+    } members[] = {{"{\"commit\":", json_text(facts->commit)},
+                   {",\"subject\":", json_text(facts->subject)},
+                   {",\"date_ms\":", json_nonzero(facts->date_ms)},
+                   {",\"paired\":", json_boolean(facts->kind == POINT_PAIRED)},
+                   {",\"imported\":", json_boolean(facts->kind == POINT_IMPORTED)},
+                   {",\"run\":", json_nonzero(facts->run_id)},
+                   {",\"verdict\":", json_text(facts->verdict)},
+                   {",\"index\":", json_place(chart->index)},
+                   {",\"chain\":", json_nonzero(level->chain)}};
+    for (size_t i = 0; i < COUNT_OF(members); i++) {
+        buf_puts(chart->out, members[i].start);
+        json_append(chart->out, members[i].value, false);
+    }
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        char text[32] = "null";
+        if (isfinite(figures[i].value))
+            snprintf(text, sizeof text, "%.*g", figures[i].digits, figures[i].value);
+        buf_puts(chart->out, figures[i].start);
+        buf_puts(chart->out, text);
+    }
+    buf_putc(chart->out, '}');
 }
 
 static int64_t alert_at(const struct losses *losses, int32_t before, int32_t slot)
@@ -210,6 +224,7 @@ static bool read_track(struct chart *chart)
         if (!wanted || strcmp(wanted, chart->machines[i].name) == 0) {
             chart->machine = chart->machines[i].name;
             track_read(call->store, chart->machines[i].track_id, &chart->axis, &chart->track);
+            chart->machines[i].points = (int64_t)chart->track.point_count;
         }
     if (!chart->track.point_count)
         reply_error(call->request, 404, "the default branch of %s has no results for \"%s\"%s",
@@ -225,7 +240,9 @@ void get_history(struct call *call)
         return;
     axis_read(call->store, call->project.id, &chart.axis);
     if (read_wish(&chart, &wish) && read_track(&chart)) {
-        levels_find(&chart.track, &chart.axis, &chart.levels);
+        struct change_points detected = change_points_of(call->store, &chart.track);
+        levels_find(&chart.track, &chart.axis, &detected, &chart.levels);
+        free(detected.items);
         window_choose(&chart.track, &chart.levels, &wish, &chart.window);
         reply_chart(&chart);
     }

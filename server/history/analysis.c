@@ -10,46 +10,53 @@ struct findings {
     int64_t track_id, stale;
     char *unit;
     struct sketch sketch;
+    struct change_points detected;
     struct losses losses;
 };
 
+/* Of the newest point's chain, if it is in one: between chains lies the machine's drift. */
 static void draw_sketch(const struct track *track, const struct axis *axis,
                         const struct levels *levels, struct sketch *sketch)
 {
-    size_t total = track->point_count, first = total > SKETCH_POINTS ? total - SKETCH_POINTS : 0;
-    const struct point *newest = &track->points[total - 1];
+    size_t total = track->point_count, first = total;
+    int32_t chain = levels->at[total - 1].chain;
     sketch->total = (int64_t)total;
-    sketch->newest = axis->slots[newest->slot].position;
-    sketch->latest = newest->value;
-    sketch->count = total - first;
-    sketch->chained = levels->at[total - 1].chain != 0;
-    for (size_t i = first; i < total; i++)
-        sketch->chained &= levels->at[i].chain == levels->at[total - 1].chain;
-    for (size_t i = first; i < total; i++) {
-        sketch->values[i - first] = sketch->chained ? levels->at[i].value : track->points[i].value;
-        sketch->marks[i - first] = NO_MARK;
-    }
-    for (size_t i = 0; i < levels->move_count; i++) {
-        const struct change *change = &levels->moves[i].change;
-        if (change->index >= first && levels->moves[i].kind != MOVE_MACHINE)
-            sketch->marks[change->index - first] =
-                levels_compare(track->better, change->before, change->after);
+    sketch->newest = axis->slots[track->points[total - 1].slot].position;
+    sketch->latest = track->points[total - 1].value;
+    sketch->chained = chain != 0;
+    for (size_t count = 0; first && count < SKETCH_POINTS; first--)
+        count += !chain || levels->at[first - 1].chain == chain;
+    for (size_t i = first, next = 0; i < total; i++) {
+        if (chain && levels->at[i].chain != chain)
+            continue;
+        double mark = NO_MARK;
+        for (; next < levels->move_count && levels->moves[next].change.index <= i; next++) {
+            const struct move *move = &levels->moves[next];
+            if (move->change.index == i && move->kind != MOVE_MACHINE)
+                mark = levels_compare(track->better, move->change.before, move->change.after);
+        }
+        sketch->values[sketch->count] = chain ? levels->at[i].value : track->points[i].value;
+        sketch->marks[sketch->count++] = mark;
     }
 }
 
 static void analyse(struct store *store, const struct axis *axis, struct findings *findings)
 {
     struct track track = {0};
+    struct peers peers = {0};
     struct levels levels = {0};
     track_read(store, findings->track_id, axis, &track);
     losses_read(store, findings->track_id, axis, &findings->losses);
-    levels_find(&track, axis, &levels);
-    judge_track(&track, axis, &levels, &findings->losses);
+    peers_read(store, &track, axis, &peers);
+    findings->detected = change_points_of(store, &track);
+    levels_find(&track, axis, &findings->detected, &levels);
+    judge_track(&track, axis, &levels, &peers, &findings->losses);
     if (track.point_count)
         draw_sketch(&track, axis, &levels, &findings->sketch);
     findings->sketch.unit = findings->unit = str_copy(track.unit);
     findings->stale = track.stale;
     levels_release(&levels);
+    peers_release(&peers);
     track_release(&track);
 }
 
@@ -67,6 +74,7 @@ static int keep(struct store *store, int64_t project_id, const struct axis *axis
     store_begin(store);
     for (const struct findings *findings = all; findings < all + count; findings++) {
         sketch_store(store, findings->track_id, findings->stale, &findings->sketch);
+        change_points_store(store, findings->track_id, &findings->detected);
         losses_store(store, findings->track_id, axis, &findings->losses);
     }
     alerts_regroup(store, project_id, axis);
@@ -92,6 +100,7 @@ int analysis_run(struct store *store, int64_t project_id, struct error *err)
                      : keep(store, project_id, &axis, all, count, err);
     for (size_t i = 0; i < count; i++) {
         free(all[i].unit);
+        free(all[i].detected.items);
         free(all[i].losses.items);
     }
     free(all);

@@ -14,6 +14,7 @@ struct judging {
     const struct track *track;
     const struct axis *axis;
     struct losses *losses;
+    const struct losses *of_peers;
     struct recovery recovery;
 };
 
@@ -21,6 +22,13 @@ static int by_base(const void *left, const void *right)
 {
     const struct link *one = left, *two = right;
     return one->base != two->base ? one->base - two->base : one->head - two->head;
+}
+
+static const struct link *find_link(const struct track *track, int32_t base, int32_t head)
+{
+    const struct link key = {.base = base, .head = head};
+    return track->links ? bsearch(&key, track->links, track->link_count, sizeof key, by_base)
+                        : NULL;
 }
 
 static void end_loss(struct loss *loss, enum ending ending, int32_t recovery)
@@ -61,10 +69,7 @@ static void note_recovery(struct loss *loss, int32_t slot)
 
 static bool is_refuted(const struct judging *judging, const struct loss *loss)
 {
-    const struct track *track = judging->track;
-    const struct link key = {.base = loss->from, .head = loss->to};
-    const struct link *link =
-        track->links ? bsearch(&key, track->links, track->link_count, sizeof key, by_base) : NULL;
+    const struct link *link = find_link(judging->track, loss->from, loss->to);
     return link && link->run_id > loss->run_id && !loss->pinned &&
            (link->outcome == OUTCOME_SAME || link->outcome == OUTCOME_BETTER) &&
            !(judging->recovery.sign * link->ratio >= loss->size / 2);
@@ -153,18 +158,38 @@ static void propose(struct judging *judging, struct loss found)
     }
 }
 
-/* Takes the known losses between its commits off `found`. Returns how many there were. */
+/* Takes `loss` off `found` if it is a lasting part of it. */
+static bool take_off(const struct loss *loss, struct loss *found)
+{
+    bool holds_it = loss->from <= found->from && loss->to >= found->to;
+    if (!overlaps(loss, found->from, found->to) || !lasts_to(loss, found->to) || holds_it)
+        return false;
+    found->size -= loss->size;
+    found->margin = hypot(found->margin, isnan(loss->margin) ? 0 : loss->margin);
+    return true;
+}
+
+static bool is_among(const struct loss *loss, const struct loss *others, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (is_real(&others[i]) && overlaps(&others[i], loss->from, loss->to))
+            return true;
+    return false;
+}
+
+/* Takes the known losses between its commits off `found`, each once however many machines saw it.
+ * Returns how many there were. */
 static size_t discount(const struct judging *judging, struct loss *found)
 {
+    const struct losses *own = judging->losses, *of_peers = judging->of_peers;
     size_t count = 0;
-    for (size_t i = 0; i < judging->losses->count; i++) {
-        const struct loss *loss = &judging->losses->items[i];
-        bool holds_it = loss->from <= found->from && loss->to >= found->to;
-        if (overlaps(loss, found->from, found->to) && lasts_to(loss, found->to) && !holds_it) {
-            found->size -= loss->size;
-            found->margin = hypot(found->margin, isnan(loss->margin) ? 0 : loss->margin);
-            count++;
-        }
+    for (size_t i = 0; i < own->count; i++)
+        count += take_off(&own->items[i], found);
+    for (size_t i = 0; i < of_peers->count; i++) {
+        const struct loss *loss = &of_peers->items[i];
+        count += overlaps(loss, found->from, found->to) &&
+                 !is_among(loss, own->items, own->count) && !is_among(loss, of_peers->items, i) &&
+                 take_off(loss, found);
     }
     return count;
 }
@@ -343,13 +368,31 @@ static void judge_changes(struct judging *judging, const struct levels *levels)
     free(seen);
 }
 
+/* The track with its peers' comparisons too, where it has none of its own. The caller frees the
+ * links. */
+static struct track pool_links(const struct track *track, const struct peers *peers)
+{
+    struct track pooled = *track;
+    pooled.links = mem_new(track->link_count + peers->link_count, sizeof *pooled.links);
+    for (size_t i = 0; i < track->link_count; i++)
+        pooled.links[i] = track->links[i];
+    for (size_t i = 0; i < peers->link_count; i++)
+        if (!find_link(track, peers->links[i].base, peers->links[i].head))
+            pooled.links[pooled.link_count++] = peers->links[i];
+    if (peers->link_count)
+        qsort(pooled.links, pooled.link_count, sizeof *pooled.links, by_base);
+    return pooled;
+}
+
 void judge_track(struct track *track, const struct axis *axis, const struct levels *levels,
-                 struct losses *losses)
+                 const struct peers *peers, struct losses *losses)
 {
     if (track->links)
         qsort(track->links, track->link_count, sizeof *track->links, by_base);
-    struct judging judging = {.track = track, .axis = axis, .losses = losses};
-    recovery_init(&judging.recovery, track, axis);
+    struct judging judging = {
+        .track = track, .axis = axis, .losses = losses, .of_peers = &peers->losses};
+    struct track pooled = pool_links(track, peers);
+    recovery_init(&judging.recovery, &pooled, axis);
     for (size_t i = 0; i < losses->count; i++)
         review(&judging, &losses->items[i]);
     if (track->better != BETTER_UNKNOWN) {
@@ -358,4 +401,5 @@ void judge_track(struct track *track, const struct axis *axis, const struct leve
         judge_changes(&judging, levels);
     }
     recovery_release(&judging.recovery);
+    free(pooled.links);
 }

@@ -94,20 +94,15 @@ static struct move explain(const struct change *change, const struct level *leve
                          spoken_for};
 }
 
-static void find_detected(const struct track *track, const signed char *ways, struct levels *levels)
+static void find_detected(const struct track *track, const struct change_points *detected,
+                          const signed char *ways, struct levels *levels)
 {
-    double *values = mem_new(track->point_count, sizeof *values);
-    for (size_t i = 0; i < track->point_count; i++)
-        values[i] = track->points[i].value;
-    struct change *changes = NULL;
-    size_t count = changes_find(values, track->point_count, &changes);
-    for (size_t i = 0; i < count; i++) {
-        changes[i].earliest += !changes[i].earliest;
-        if (!is_paired(&changes[i], ways, track->point_count))
-            *MEM_PUSH(levels->moves, levels->move_count) = explain(&changes[i], levels->at);
+    for (size_t i = 0; i < detected->count; i++) {
+        struct change change = detected->items[i];
+        change.earliest += !change.earliest;
+        if (!is_paired(&change, ways, track->point_count))
+            *MEM_PUSH(levels->moves, levels->move_count) = explain(&change, levels->at);
     }
-    free(changes);
-    free(values);
 }
 
 static int by_index(const void *left, const void *right)
@@ -118,7 +113,8 @@ static int by_index(const void *left, const void *right)
     return (int)one->kind - (int)two->kind;
 }
 
-void levels_find(const struct track *track, const struct axis *axis, struct levels *levels)
+void levels_find(const struct track *track, const struct axis *axis,
+                 const struct change_points *detected, struct levels *levels)
 {
     uint32_t *point_of = mem_new(axis->count, sizeof *point_of);
     for (size_t i = 0; i < track->point_count; i++)
@@ -126,7 +122,7 @@ void levels_find(const struct track *track, const struct axis *axis, struct leve
     levels->at = mem_new(track->point_count, sizeof *levels->at);
     find_chained(track, axis, point_of, levels->at);
     signed char *ways = find_paired(track, point_of, levels);
-    find_detected(track, ways, levels);
+    find_detected(track, detected, ways, levels);
     if (levels->moves)
         qsort(levels->moves, levels->move_count, sizeof *levels->moves, by_index);
     free(ways);

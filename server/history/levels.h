@@ -2,9 +2,8 @@
 #ifndef TARE_SERVER_HISTORY_LEVELS_H
 #define TARE_SERVER_HISTORY_LEVELS_H
 
-#include "server/store/tracks.h"
+#include "server/store/change_points.h"
 #include "verdict/chain.h"
-#include "verdict/changes.h"
 
 enum move_kind {
     MOVE_PAIRED,   /* a paired run's regression or improvement */
@@ -34,7 +33,8 @@ struct levels {
 
 /* Fills the zeroed `levels`, which the caller releases. A chain is held to the raw value at its
  * newest anchor, or else at its first point. */
-void levels_find(const struct track *track, const struct axis *axis, struct levels *levels);
+void levels_find(const struct track *track, const struct axis *axis,
+                 const struct change_points *detected, struct levels *levels);
 void levels_release(struct levels *levels);
 
 /* Solves a track's chain over `nodes`, one for each slot, whose ranks are set. */

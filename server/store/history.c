@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "server/store/anchors.h"
 #include "server/store/commits.h"
+#include "server/store/peers.h"
 #include "server/store/sql.h"
 #include "verdict/decide.h"
 
@@ -83,24 +84,26 @@ static void touch_track(struct store *store, const struct place *place, int64_t 
 }
 
 /* `paired` is the result of a comparison with the first parent, or NULL. Returns whether a history
- * has changed. */
+ * has changed. The server's own runs come long after a commit's neighbours were measured, so they
+ * leave its figure alone unless they have a better kind. */
 static bool insert_point(struct store *store, const struct place *place, enum side side,
                          int64_t series_id, const struct figure *figure,
                          const struct result *paired)
 {
     enum point_kind kind = paired ? POINT_PAIRED : place->run_id ? POINT_MEASURED : POINT_IMPORTED;
     struct interval interval = paired ? paired->interval : (struct interval){NAN, NAN, NAN};
+    bool late = place->purpose == PURPOSE_ANCHOR || place->purpose == PURPOSE_BISECT;
     return sql_run(
                store,
                "INSERT INTO points (series_id, machine_id, commit_id, kind, value, unit, better,"
                " run_id, compare, low, high, verdict) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
                " ON CONFLICT DO UPDATE SET (kind, value, unit, better, run_id, compare, low, high,"
-               " verdict) = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) WHERE kind <= ?4",
+               " verdict) = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) WHERE kind + ?13 <= ?4",
                VALUES(ID(series_id), ID(place->machine_id), ID(place->commit_ids[side]),
                       INTEGER(kind), REAL(figure->value), TEXT(figure->unit),
                       TEXT(better_name(figure->better)), ID(place->run_id), REAL(interval.compare),
                       REAL(interval.low), REAL(interval.high),
-                      TEXT(paired ? verdict_names[paired->verdict] : NULL))) &&
+                      TEXT(paired ? verdict_names[paired->verdict] : NULL), INTEGER(late))) &&
            place->shown[side];
 }
 
@@ -187,6 +190,9 @@ static void add_result(struct store *store, const struct place *place, bool agai
                                     side == SIDE_HEAD && against_parent && paired ? result : NULL);
     }
     touch_track(store, place, series.id, changed);
+    if (changed &&
+        (place->purpose == PURPOSE_ANCHOR || outcome_of(place, &series, result) == OUTCOME_BETTER))
+        peers_remind(store, series.id, place->machine_id);
 }
 
 static void add_run(struct store *store, const struct run_record *record, const struct run *run,

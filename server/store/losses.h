@@ -25,7 +25,7 @@ struct losses {
     size_t count;
 };
 
-/* Fills the empty `losses`; the caller frees the items. */
+/* Appends to `losses`; the caller frees the items. */
 void losses_read(struct store *store, int64_t track_id, const struct axis *axis,
                  struct losses *losses);
 /* Stores those that have changed. alerts_regroup must follow. */

@@ -1,35 +1,16 @@
 #include "server/store/sketches.h"
 
-#include <endian.h>
-
+#include "server/store/doubles.h"
 #include "server/store/sql.h"
-
-union bits {
-    double value;
-    uint64_t word;
-};
-
-static void pack(struct buf *blob, double value)
-{
-    uint64_t word = htole64((union bits){value}.word);
-    buf_append(blob, &word, sizeof word);
-}
-
-static double unpack(const unsigned char *blob, size_t index)
-{
-    uint64_t word = 0;
-    memcpy(&word, blob + index * sizeof word, sizeof word);
-    return (union bits){.word = le64toh(word)}.value;
-}
 
 void sketch_store(struct store *store, int64_t track_id, int64_t stale, const struct sketch *sketch)
 {
     struct buf blob = {0};
-    pack(&blob, sketch->chained);
-    pack(&blob, sketch->latest);
+    doubles_add(&blob, sketch->chained);
+    doubles_add(&blob, sketch->latest);
     for (size_t i = 0; i < sketch->count; i++) {
-        pack(&blob, sketch->values[i]);
-        pack(&blob, sketch->marks[i]);
+        doubles_add(&blob, sketch->values[i]);
+        doubles_add(&blob, sketch->marks[i]);
     }
     sql_run(store,
             "UPDATE tracks SET stale = stale - ?, total = ?, newest = ?, unit = ?, sketch = ?"
@@ -61,11 +42,11 @@ void sketch_visit(struct store *store, int64_t series_id, const char *machine,
             sql_damaged(store, "a small chart");
             continue;
         }
-        sketch.chained = unpack(blob, 0) != 0;
-        sketch.latest = unpack(blob, 1);
+        sketch.chained = doubles_at(blob, 0) != 0;
+        sketch.latest = doubles_at(blob, 1);
         for (; sketch.count + 1 < pairs; sketch.count++) {
-            sketch.values[sketch.count] = unpack(blob, 2 * sketch.count + 2);
-            sketch.marks[sketch.count] = unpack(blob, 2 * sketch.count + 3);
+            sketch.values[sketch.count] = doubles_at(blob, 2 * sketch.count + 2);
+            sketch.marks[sketch.count] = doubles_at(blob, 2 * sketch.count + 3);
         }
         visit(name, &sketch, open_alerts, context);
     }

@@ -69,13 +69,14 @@ static void turn_round(struct link *link)
                                                       : link->outcome;
 }
 
-static void read_links(struct store *store, const struct axis *axis, struct track *track)
+void links_read(struct store *store, int64_t series_id, int64_t machine_id, const struct axis *axis,
+                struct link **links, size_t *count)
 {
     struct rows rows =
         sql_query(store,
                   "SELECT head_id, base_id, run_id, purpose, outcome, gate, ratio, error, margin"
                   " FROM links WHERE series_id = ? AND machine_id = ?",
-                  VALUES(ID(track->series_id), ID(track->machine_id)));
+                  VALUES(ID(series_id), ID(machine_id)));
     while (rows_next(&rows)) {
         struct link link = {.head = axis_slot(axis, rows_integer(&rows))};
         link.base = axis_slot(axis, rows_integer(&rows));
@@ -90,17 +91,16 @@ static void read_links(struct store *store, const struct axis *axis, struct trac
         link.margin = rows_real(&rows);
         if (link.base > link.head)
             turn_round(&link);
-        *MEM_PUSH(track->links, track->link_count) = link;
+        *MEM_PUSH(*links, *count) = link;
     }
 }
 
 void track_read(struct store *store, int64_t id, const struct axis *axis, struct track *track)
 {
-    struct rows rows =
-        sql_query(store,
-                  "SELECT series_id, machine_id, stale, total > 0, gate, benchmark IS NOT NULL,"
-                  " threshold FROM tracks t JOIN series s ON s.id = series_id WHERE t.id = ?",
-                  VALUES(ID(id)));
+    struct rows rows = sql_query(store,
+                                 "SELECT series_id, machine_id, stale, total > 0, gate, threshold"
+                                 " FROM tracks t JOIN series s ON s.id = series_id WHERE t.id = ?",
+                                 VALUES(ID(id)));
     while (rows_next(&rows)) {
         track->id = id;
         track->series_id = rows_integer(&rows);
@@ -108,13 +108,13 @@ void track_read(struct store *store, int64_t id, const struct axis *axis, struct
         track->stale = rows_integer(&rows);
         track->known = rows_integer(&rows);
         track->gate = rows_integer(&rows);
-        track->measured = rows_integer(&rows);
         track->threshold = rows_real(&rows);
     }
     read_points(store, axis, track);
     if (track->point_count) {
         read_direction(store, axis, track);
-        read_links(store, axis, track);
+        links_read(store, track->series_id, track->machine_id, axis, &track->links,
+                   &track->link_count);
     }
 }
 
@@ -194,15 +194,17 @@ struct track_machine *track_machines(struct store *store, int64_t project_id, co
 {
     struct track_machine *machines = NULL;
     *count = 0;
-    struct rows rows = sql_query(
-        store,
-        "SELECT t.id, m.name, cpu FROM series s CROSS JOIN tracks t ON series_id = s.id"
-        " CROSS JOIN machines m ON m.id = machine_id WHERE s.project_id = ? AND s.name = ?",
-        VALUES(ID(project_id), TEXT(name)));
+    struct rows rows = sql_query(store,
+                                 "SELECT t.id, count(*) OVER () > 1, m.name, cpu FROM series s"
+                                 " CROSS JOIN tracks t ON series_id = s.id CROSS JOIN machines m "
+                                 "ON m.id = machine_id WHERE s.project_id = ? AND s.name = ?",
+                                 VALUES(ID(project_id), TEXT(name)));
     while (rows_next(&rows)) {
         struct track_machine machine = {.track_id = rows_integer(&rows)};
-        count_points(store, axis, &machine);
-        if (!machine.points)
+        bool several = rows_integer(&rows);
+        if (several)
+            count_points(store, axis, &machine);
+        if (several && !machine.points)
             continue;
         machine.name = str_copy(rows_text(&rows));
         machine.cpu = str_copy(rows_text(&rows));

@@ -24,11 +24,11 @@ struct link {
 
 struct track {
     int64_t id, series_id, machine_id;
-    int64_t stale;       /* how often it has changed since it was analysed */
-    bool known;          /* it had points then */
-    bool gate, measured; /* `measured`: Tare knows how to run it */
-    double threshold;    /* percent */
-    char *unit;          /* the newest point's; NULL if there is none */
+    int64_t stale; /* how often it has changed since it was analysed */
+    bool known;    /* it had points then */
+    bool gate;
+    double threshold; /* percent */
+    char *unit;       /* the newest point's; NULL if there is none */
     enum better better;
     struct point *points; /* oldest first, all in that unit */
     size_t point_count;
@@ -39,6 +39,9 @@ struct track {
 /* Fills the zeroed `track`, which the caller releases. */
 void track_read(struct store *store, int64_t id, const struct axis *axis, struct track *track);
 void track_release(struct track *track);
+/* Appends a series' links on one machine to an array that grows by MEM_PUSH. */
+void links_read(struct store *store, int64_t series_id, int64_t machine_id, const struct axis *axis,
+                struct link **links, size_t *count);
 /* The index of the last point at or before `slot`; 0 if there is none. */
 size_t track_point_at(const struct track *track, int32_t slot);
 
@@ -61,7 +64,8 @@ struct track_machine {
     int64_t newest[3]; /* position, slot and run: what they are sorted by */
 };
 
-/* The machines on which a result has points, the one with the newest first, in a new array. */
+/* The machines on which a result has points, the one with the newest first, in a new array. If
+ * there is only one, its points are not counted, and may be none. */
 struct track_machine *track_machines(struct store *store, int64_t project_id, const char *name,
                                      const struct axis *axis, size_t *count);
 void track_machines_free(struct track_machine *machines, size_t count);

@@ -121,6 +121,35 @@ test("alerts", async (t) => {
     assert.equal((await branch.alerts())[0].state, "fixed");
   });
 
+  await t.test("outlive their machine, but not by the word of another class", async () => {
+    const costs = (n) => ({ a: step(n, 1, 1.1, 5), b: step(n, 2, 1.1) });
+    const branch = await make("upgrade", costs, "--anchor-every", "4", ...AUTOMATIC);
+    await branch.project.set("--machine-classes", "x86");
+    branch.labels = ["x86", "arm"];
+    branch.repo.git("tag", "v1");
+    await branch.push(3);
+    await branch.work();
+    const before = [
+      ["open", 0, 1, "a"],
+      ["open", 1, 2, "b"],
+    ];
+    branch.machine = "new compiler";
+    await branch.push(1);
+    await branch.work();
+    assert.deepEqual([branch.jobs.at(-1).pair, await branch.outline()], [[0, 4], before]);
+
+    branch.grow(1);
+    branch.machine = "arm";
+    await branch.project.set("--machine-classes", "x86 arm");
+    await branch.ask(4, 5, { labels: "arm" });
+    await branch.work();
+    assert.deepEqual(await branch.outline(), before);
+    branch.machine = "new compiler";
+    await branch.ask(4, 5, { labels: "x86" });
+    await branch.work();
+    assert.deepEqual(await branch.outline(), [["fixed", 0, 1, "a"], before[1]]);
+  });
+
   await t.test("catch ten commits that each lose 0.7%, once", async () => {
     const costs = (n) => ({ a: 1.007 ** Math.min(Math.max(n - 10, 0), 10) * step(n, 3, 0.8) });
     const branch = await make("drift", costs, ...AUTOMATIC, "--bisect", "off");
@@ -143,6 +172,7 @@ test("alerts", async (t) => {
 
     const { points, anchors } = await branch.get("history?name=a");
     points.forEach(({ level }, n) => near(level / points[0].level, costs(n).a));
+    near(points[0].value, 1.01);
     near(points[30].value / costs(30).a, 1.3);
     assert.deepEqual(
       anchors.map(({ index, base_index, name }) => [base_index, index, name]),

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { madeResult, madeRun, startProject } from "./support/server.js";
+import { Branch } from "./support/history.js";
+import { madeResult, madeRun, startProject, startServer } from "./support/server.js";
 import { Workspace } from "./support/workspace.js";
 
 const history = async ({ server, path }, query = "") =>
@@ -73,4 +74,52 @@ test("imports join a history once, known commits or not", async (t) => {
   const refused = await project.post("imports", { commits: [entry("new", 5), entry("bad", "7")] });
   assert.match(refused.json.error, /commits\[1\]: results\[0\]/);
   assert.equal((await history(project, "&machine=imported")).total, 3);
+});
+
+test("charts", async (t) => {
+  const ws = new Workspace(t);
+  const server = await startServer(ws, { runner: false });
+
+  await t.test("give a window, or thin it and keep its spikes and changes", async () => {
+    const branch = await Branch.make(ws, server, "windows", null);
+    branch.grow(299);
+    const send = async (stepAt) => {
+      const value = (n) => (n === 77 ? 50 : (n < stepAt ? 10 : 12) + Math.sin(n * n) / 10);
+      const entry = (commit, n) => ({ commit, results: [{ name: "x", unit: "s", value: value(n) }] });
+      await branch.project.post("imports", { commits: branch.commits.map(entry) });
+    };
+    const chart = (query) => branch.get(`history?name=x&${query}`);
+    const ends = async (query) => {
+      const { points, focus } = await chart(query);
+      return [points[0].index, points.at(-1).index, points[focus]?.index];
+    };
+    const at = (n) => branch.commits[n].slice(0, 9);
+    await send(200);
+    await branch.analysed();
+    assert.deepEqual(await ends(`from=${at(10)}&to=${at(20)}`), [10, 20, undefined]);
+    assert.deepEqual(await ends(`around=${at(100)}&limit=21`), [90, 110, 100]);
+    assert.deepEqual(await ends(`around=${at(2)}&limit=21`), [0, 20, 2]);
+    assert.deepEqual(await ends(`until=${at(100)}&limit=21`), [85, 105, 100]);
+    assert.deepEqual((await chart(`from=${at(20)}&to=${at(10)}`)).points, []);
+    assert.match((await server.get(`${branch.project.path}/history?name=x&to=y`)).text, /no commit/);
+
+    const changed = ({ points, changes }) => changes.map(({ index }) => points[index].index);
+    const thin = await chart("thin=20");
+    assert.ok(thin.thinned && thin.points.length <= 22);
+    assert.ok([0, 77, 299].every((index) => column(thin, "index").includes(index)));
+    assert.deepEqual([changed(thin), thin.machines[0].points], [[200], 300]);
+    await send(150);
+    assert.deepEqual(changed(await chart("")), [150]);
+  });
+
+  await t.test("that are small never join two chains, between which a machine drifts", async () => {
+    const branch = await Branch.make(ws, server, "gap", (n) => n !== 3 && { x: n < 6 ? 10 : 11 });
+    branch.pace = (n) => 1 + n / 10;
+    await branch.push(6);
+    await branch.work();
+    const chains = column(await branch.get("history?name=x"), "chain");
+    assert.deepEqual(chains, [1, 1, 1, 5, 5, 5]);
+    const [{ values, marks, total }] = (await branch.get("benchmarks?points=60")).benchmarks;
+    assert.deepEqual([values, marks[0].index, total], [[15, 15, 16.5], 2, 6]);
+  });
 });

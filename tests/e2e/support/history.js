@@ -1,3 +1,4 @@
+// @ts-nocheck -- tests have no types, but bench/ imports this.
 // Projects whose commits have known costs, and a runner that reports them without measuring.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -25,6 +26,8 @@ export class Branch {
   /** What the machine multiplies all times of a run by. */
   pace = () => 1;
   machine = "m1";
+  /** Makes a result of a name and its two true times. */
+  measure = timed;
 
   /** Adds empty commits, all with one git. */
   grow(count) {
@@ -54,7 +57,7 @@ export class Branch {
     const [base, head] = [job.base, job.head].map((hash) => this.commits.indexOf(hash));
     const [before, after, pace] = [this.costs(base), this.costs(head), this.pace(head)];
     const wanted = (name) => !job.filters.length || job.filters.includes(name);
-    const result = (name) => timed(name, before[name] * pace, after[name] * pace);
+    const result = (name) => this.measure(name, before[name] * pace, after[name] * pace);
     const run =
       before && after
         ? madeRun(Object.keys(after).filter(wanted).map(result), this.machine)

@@ -1,0 +1,127 @@
+#include "tests/unit/support/unit.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "server/history/strides.h"
+#include "verdict/chain.h"
+#include "verdict/random.h"
+
+enum { MOST_NODES = 24 };
+
+/* Solves the normal equations by Gauss-Jordan, with node 0 held at 0. */
+static void fit_densely(const struct chain_link *links, size_t link_count, size_t count,
+                        struct chain_node *nodes)
+{
+    double rows[MOST_NODES][2 * MOST_NODES + 1] = {{0}};
+    for (const struct chain_link *link = links; link < links + link_count; link++) {
+        double weight = 1 / (link->error * link->error);
+        rows[link->base][link->base] += weight;
+        rows[link->head][link->head] += weight;
+        rows[link->base][link->head] -= weight;
+        rows[link->head][link->base] -= weight;
+        rows[link->head][2 * count] += weight * link->ratio;
+        rows[link->base][2 * count] -= weight * link->ratio;
+    }
+    for (size_t i = 1; i < count; i++)
+        rows[i][count + i] = 1;
+    for (size_t pivot = 1; pivot < count; pivot++)
+        for (size_t i = 1; i < count; i++) {
+            double factor = i == pivot ? 0 : rows[i][pivot] / rows[pivot][pivot];
+            for (size_t j = 1; j <= 2 * count; j++)
+                rows[i][j] -= factor * rows[pivot][j];
+        }
+    for (size_t i = 1; i < count; i++) {
+        nodes[i].level = rows[i][2 * count] / rows[i][i];
+        nodes[i].error = sqrt(rows[i][count + i] / rows[i][i]);
+    }
+}
+
+TEST(any_chain_is_the_weighted_least_squares_fit)
+{
+    struct random random = {7};
+    for (int round = 0; round < 300; round++) {
+        size_t count = 2 + random_below(&random, MOST_NODES - 1);
+        size_t link_count = count - 1 + random_below(&random, 2 * count);
+        struct chain_link links[3 * MOST_NODES];
+        for (size_t i = 0; i < link_count; i++) {
+            size_t head = 1 + (i + 1 < count ? i : random_below(&random, count - 1));
+            links[i] = (struct chain_link){(uint32_t)random_below(&random, head), (uint32_t)head,
+                                           random_normal(&random), 0.1 + random_unit(&random)};
+        }
+        struct chain_node nodes[MOST_NODES] = {{0}}, wanted[MOST_NODES] = {{0}};
+        chain_solve(nodes, count, links, link_count);
+        fit_densely(links, link_count, count, wanted);
+        for (size_t i = 0; i < count; i++) {
+            assert_near(nodes[i].level, wanted[i].level, 1e-9);
+            assert_near(nodes[i].error, wanted[i].error, 1e-9);
+        }
+    }
+}
+
+TEST(each_part_hangs_on_its_highest_rank_and_an_exact_link_outweighs_the_rest)
+{
+    const struct chain_link links[] = {{0, 1, 1, 0.1}, {1, 2, 1, 0.1}, {0, 2, 3, 0}, {4, 5, 7, 1}};
+    struct chain_node nodes[6] = {[2].rank = 1};
+    const double levels[] = {-3, -1.5, 0, 0, 0, 7};
+    const uint32_t references[] = {2, 2, 2, 3, 4, 4};
+    chain_solve(nodes, 6, links, 4);
+    for (size_t i = 0; i < 6; i++) {
+        assert_near(nodes[i].level, levels[i], 1e-9);
+        assert_int_equal(nodes[i].reference, references[i]);
+    }
+    assert_near(nodes[0].error, 0, 1e-8);
+}
+
+TEST(a_tangle_of_long_links_still_gives_its_levels)
+{
+    enum { COUNT = 2000, LINKS = 3 * COUNT };
+    static struct chain_link links[LINKS];
+    static struct chain_node nodes[COUNT];
+    struct random random = {3};
+    for (size_t i = 0; i < LINKS; i++) {
+        uint32_t head = 1 + i % (COUNT - 1), base = (uint32_t)random_below(&random, head);
+        links[i] = (struct chain_link){base, head, sin(head) - sin(base), 0.01};
+    }
+    chain_solve(nodes, COUNT, links, LINKS);
+    for (size_t i = 1; i < COUNT; i++) {
+        assert_near(nodes[i].level, sin((double)i), 1e-9);
+        assert_between(nodes[i].error, 1e-4, 0.05);
+    }
+}
+
+TEST(a_backfill_has_each_pair_once_coarse_first_and_leaves_no_gap)
+{
+    struct random random = {5};
+    for (int round = 0; round < 300; round++) {
+        int64_t from = 1 + (int64_t)random_below(&random, 300);
+        int64_t to = from + 1 + (int64_t)random_below(&random, 200);
+        int64_t finest = 1 + (int64_t)random_below(&random, 3) * (round % 7);
+        size_t count = 0;
+        struct stride_pair *pairs = strides_plan(from, to, finest, 1000, &count);
+        bool reached[502] = {0};
+        for (size_t i = 0; i < count; i++) {
+            assert_true(from <= pairs[i].base && pairs[i].base < pairs[i].head);
+            assert_true(pairs[i].head <= to && (!i || pairs[i].stride <= pairs[i - 1].stride));
+            for (size_t j = 0; j < i; j++)
+                assert_false(pairs[j].base == pairs[i].base && pairs[j].head == pairs[i].head);
+            for (int64_t at = pairs[i].head; at > pairs[i].base; at--)
+                reached[at] |= pairs[i].head - pairs[i].base <= finest;
+        }
+        for (int64_t at = from + 1; at <= to; at++)
+            assert_true(reached[at]);
+        assert_true((int64_t)count <= (to - from) * 4 / (3 * finest) + 8);
+        free(pairs);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_chain_is_the_weighted_least_squares_fit),
+        cmocka_unit_test(each_part_hangs_on_its_highest_rank_and_an_exact_link_outweighs_the_rest),
+        cmocka_unit_test(a_tangle_of_long_links_still_gives_its_levels),
+        cmocka_unit_test(a_backfill_has_each_pair_once_coarse_first_and_leaves_no_gap),
+    };
+    return cmocka_run_group_tests_name("history", tests, NULL, NULL);
+}
