@@ -5,6 +5,7 @@
 
 #include "cli/init/survey.h"
 #include "common/text.h"
+#include "runner/config/config.h"
 
 const struct harness harness_timed = {
     .arguments = "",
@@ -45,21 +46,6 @@ static bool is_taken(const struct draft *draft, const char *name)
         if (text_equal(draft->benchmarks[i].name, name))
             return true;
     return false;
-}
-
-void draft_add(struct draft *draft, const char *name, const struct harness *harness,
-               const char *format, ...)
-{
-    char *unique = str_copy(name);
-    for (int number = 2; is_taken(draft, unique); number++) {
-        free(unique);
-        unique = str_format("%s-%d", name, number);
-    }
-    va_list args;
-    va_start(args, format);
-    *MEM_PUSH(draft->benchmarks, draft->benchmark_count) =
-        (struct draft_benchmark){unique, format_list(format, args), harness};
-    va_end(args);
 }
 
 /* In quotes only if YAML would read it as something else. */
@@ -106,6 +92,42 @@ static void write_benchmark(const struct draft_benchmark *benchmark, const char 
         char *output = str_format("%s%s", folder, harness->output);
         write_setting(out, "    output", output);
         free(output);
+    }
+}
+
+/* Names and arguments come from the project's files, and may hold what a tare.yml cannot. */
+static bool can_be_written(const struct draft_benchmark *benchmark)
+{
+    struct buf text = {0};
+    struct config config = {0};
+    struct error ignored;
+    buf_puts(&text, "benchmarks:\n");
+    write_benchmark(benchmark, "", "", false, &text);
+    bool sound = !config_parse(&config, "", text.data, text.size, &ignored) &&
+                 text_equal(config.benchmarks->name, benchmark->name) &&
+                 !strchr(benchmark->command, '\n');
+    config_release(&config);
+    buf_release(&text);
+    return sound;
+}
+
+void draft_add(struct draft *draft, const char *name, const struct harness *harness,
+               const char *format, ...)
+{
+    char *unique = str_copy(name);
+    for (int number = 2; is_taken(draft, unique); number++) {
+        free(unique);
+        unique = str_format("%s-%d", name, number);
+    }
+    va_list args;
+    va_start(args, format);
+    struct draft_benchmark benchmark = {unique, format_list(format, args), harness};
+    va_end(args);
+    if (can_be_written(&benchmark)) {
+        *MEM_PUSH(draft->benchmarks, draft->benchmark_count) = benchmark;
+    } else {
+        free(benchmark.name);
+        free(benchmark.command);
     }
 }
 

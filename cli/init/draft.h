@@ -30,7 +30,8 @@ struct draft {
 
 /* Adds a command to the build, unless it is there already. */
 void draft_build(struct draft *draft, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Adds a benchmark with the command given by `format`. A taken name gets a number. */
+/* Adds a benchmark with the command given by `format`. A taken name gets a number, and one that
+ * would not read back from the file is left out. */
 void draft_add(struct draft *draft, const char *name, const struct harness *harness,
                const char *format, ...) PRINTF_LIKE(4, 5);
 /* Appends the file. `folder` is the project's place in the repository: empty, or ending in "/". */
