@@ -103,7 +103,7 @@ const ws = new Workspace({ after() {} });
 try {
   const repo = ws.repo({ a: "" });
   const server = await startServer(ws, { runner: false });
-  const setting = { ws, repo, server, project: await server.addProject("demo", repo) };
+  const setting = { repo, server, project: await server.addProject("demo", repo) };
   const file = ws.path("data/tare.db");
   const tenth = Math.ceil(RUNS / 10);
   await addRuns(setting, real, tenth);
