@@ -9,12 +9,13 @@
 #include "runner/profile/record.h"
 
 enum { DEFAULT_TIME_MS = 120000, COUNTED_ROUNDS = 2, MOST_ROUNDS = 32 };
+enum { CALLGRIND_SLOWDOWN = 50 };
 
 struct inquiry {
     struct subject subject;
     const struct result *result;
     struct difference difference;
-    bool inlines;
+    bool inlines, recounted;
 };
 
 static const struct trial *trial_of(const struct trials *trials, const struct result *result)
@@ -177,6 +178,39 @@ static int gather(struct inquiry *inquiry, struct profile *profile, struct error
     return profile->function_count ? 0 : -1;
 }
 
+static bool should_recount(const struct inquiry *inquiry, const struct profile *profile)
+{
+    const struct subject *subject = &inquiry->subject;
+    int64_t needed_ms = COUNTED_ROUNDS * CALLGRIND_SLOWDOWN * subject->trial->pair_ns / 1000000;
+    return subject->profiler->samples && !subject->rig->request->profiler && !stands_out(profile) &&
+           needed_ms < (subject->rig->activity->deadline_ms - clock_now_ms()) / PROFILE_MOST;
+}
+
+/* A processor overlaps a few added instructions with their neighbours, so samples can smear their
+ * cost over several functions. A count does not, and takes the samples' place if one function's
+ * added instructions are enough to account for the loss. */
+static void recount(struct inquiry *inquiry, struct profile *profile)
+{
+    struct error ignored;
+    struct profile counts = {0};
+    const struct profiler *sampler = inquiry->subject.profiler;
+    double loss = 100 * (known_cost_of(inquiry).result - 1);
+    difference_release(&inquiry->difference);
+    inquiry->difference = (struct difference){0};
+    inquiry->subject.profiler = &callgrind_profiler;
+    inquiry->recounted = gather(inquiry, &counts, &ignored) == 0 && stands_out(&counts) &&
+                         profile_gain(&counts.functions[0]) > fabs(loss) / 3;
+    if (inquiry->recounted) {
+        profile_clear_rows(profile);
+        counts.benchmark = profile->benchmark;
+        counts.result = profile->result;
+        *profile = counts;
+    } else {
+        profile_release(&counts);
+        inquiry->subject.profiler = sampler;
+    }
+}
+
 static char *make_note(const struct inquiry *inquiry, const struct profile *profile)
 {
     struct buf note = {0};
@@ -191,6 +225,10 @@ static char *make_note(const struct inquiry *inquiry, const struct profile *prof
                    "The whole process grew much less than the result. Either the result times only "
                    "a part of it, or the loss lies in waiting%s. ",
                    samples ? "" : ", caches or branches, which Callgrind does not see");
+    if (inquiry->recounted)
+        buf_puts(&note, "perf singled out no function, so instructions were counted. ");
+    if (*profile->functions[0].name == '[')
+        buf_puts(&note, "A name in brackets is a file whose symbols were stripped. ");
     if (!samples)
         buf_puts(&note, "Inlined functions count towards their callers.");
     else if (!inquiry->inlines)
@@ -211,10 +249,13 @@ static bool explain(struct run *run, struct inquiry *inquiry, int64_t time_ms)
     profile->result = str_copy(inquiry->result->name);
     activity_begin(activity, "profiling %s", profile->benchmark);
     int status = choose_profiler(subject, &err);
-    if (!status) {
+    if (!status)
+        status = gather(inquiry, profile, &err);
+    if (!status && should_recount(inquiry, profile))
+        recount(inquiry, profile);
+    if (subject->profiler) {
         profile->profiler = str_copy(subject->profiler->name);
         profile->event = str_copy(subject->profiler->event);
-        status = gather(inquiry, profile, &err);
     }
     if (!status)
         profile->note = make_note(inquiry, profile);

@@ -7,7 +7,7 @@
 #include "runner/profile/profiler.h"
 
 /* A sample holds 8 KiB of stack, so their number is bounded. */
-enum { LEAST_PERIOD_NS = 200000, SAMPLES_WANTED = 3000 };
+enum { LEAST_PERIOD_NS = 100000, SAMPLES_WANTED = 3000 };
 
 #define PERF "env PERF_CONFIG=/dev/null DEBUGINFOD_URLS= perf "
 

@@ -12,8 +12,9 @@
 
 static const char *const harmless[] = {"LANG",          "LC_ALL",     "TZ", "LD_LIBRARY_PATH",
                                        "COMPILER_PATH", "VIRTUAL_ENV"};
-static const char *const proxies[] = {"http_proxy", "https_proxy", "no_proxy",
-                                      "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"};
+static const char *const proxies[] = {"http_proxy", "https_proxy",   "no_proxy",
+                                      "HTTP_PROXY", "HTTPS_PROXY",   "NO_PROXY",
+                                      "GOPROXY",    "SSL_CERT_FILE", "SSL_CERT_DIR"};
 
 static void pass(struct strlist *env, const char *name)
 {

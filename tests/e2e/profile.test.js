@@ -75,6 +75,19 @@ test("where perf fails, Callgrind counts, in a service too", async (t) => {
   assert.equal(Math.round(functions[0].head / functions[0].base), 10);
 });
 
+test("where perf singles out nothing, instructions are counted", async (t) => {
+  const { ws, compare } = project(t, {});
+  const flat = "printf 'main\\n\\t1 work (/main)\\n'";
+  ws.file("bin/perf", `#!/bin/sh\n[ $1 = record ] || ${flat}\n`);
+  const env = { PATH: `${ws.path("bin")}:${process.env.PATH}` };
+  const first = async (...flags) => {
+    const [{ profiler, functions, note }] = (await compare(flags, env)).json.profiles;
+    return [profiler, functions[0].name, /perf singled out no function/.test(note)];
+  };
+  assert.deepEqual(await first("--profile", "--profile-time", "1h"), ["callgrind", "allocate", true]);
+  assert.deepEqual(await first("--profiler", "perf"), ["perf", "work", false]);
+});
+
 test("a profiler that breaks or hangs leaves the verdict as it is", async (t) => {
   const { ws, compare } = project(t, {});
   const cases = [
