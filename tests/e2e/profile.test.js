@@ -6,7 +6,7 @@ import { config } from "./support/bench.js";
 import { Workspace } from "./support/workspace.js";
 
 // The head's `checked` is ten times the work. The figure is made up, so the verdict is sure, and has a
-// trace of noise, as a timing does. With an argument it serves: a connection asks for the work.
+// trace of noise, as a timing does. It can also serve the work, or ask for it.
 const SOURCE = `
   #include <arpa/inet.h>
   #include <stdio.h>
@@ -27,6 +27,8 @@ const SOURCE = `
     if (argc < 2) return work(1), 0;
     struct sockaddr_in at = {AF_INET, htons(atoi(getenv("TARE_PORT"))), {htonl(INADDR_LOOPBACK)}};
     int s = socket(AF_INET, SOCK_STREAM, 0), on = 1;
+    char reply[99] = "";
+    if (*argv[1] == 'a') return connect(s, (void *)&at, sizeof at) || write(s, "", 1) < 1 || read(s, reply, 98) < 1 || puts(reply) < 0;
     setsockopt(s, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
     if (bind(s, (void *)&at, sizeof at) || listen(s, 9)) return 1;
     for (int c; (c = accept(s, 0, 0)) >= 0; close(c))
@@ -48,19 +50,16 @@ function project(t, benchmark, timed = 0) {
 
 test("perf names an inlined function, in a benchmark of fixed duration", { skip: noPerf }, async (t) => {
   const { ws, compare } = project(t, {}, 1);
-  const { code, json } = await compare(["--sandbox", "--report", ws.path("flames.svg")]);
+  const { code, json } = await compare(["--sandbox", "--profiler", "perf", "--report", ws.path("flames.svg")]);
   const [{ profiler, functions, stacks, error }] = json.profiles;
   assert.deepEqual([code, error, profiler, functions[0].name, stacks], [1, null, "perf", "checked", undefined]);
   assert.match(fs.readFileSync(ws.path("flames.svg"), "utf8"), /<title>checked: \+\d/);
 });
 
-const SERVED = {
-  run: "bash -c 'exec 3<>/dev/tcp/127.0.0.1/$TARE_PORT; echo >&3; read -u 3 figure; echo $figure'",
-  service: { start: "./main serve" },
-};
+const SERVED = { run: "./main ask", service: { start: "./main serve" } };
 
 test("perf looks into a service", { skip: noPerf }, async (t) => {
-  const { json } = await project(t, SERVED).compare(["--sandbox", "--profile", "--samples"]);
+  const { json } = await project(t, SERVED).compare(["--sandbox", "--profiler", "perf", "--samples"]);
   const [{ functions, stacks }] = json.profiles;
   assert.equal(functions[0].name, "checked");
   assert.ok(stacks.some(([stack]) => stack === "main;main;work;allocate;checked"));
