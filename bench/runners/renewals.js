@@ -20,7 +20,7 @@ const pin = (cpus, pid, ...flags) => execFileSync("taskset", [...flags, "-pc", c
 
 /** @param {number | string} pid of a process or a thread */
 const cpusOf = (pid) =>
-  fs.readFileSync(`/proc/${pid}/status`, "utf8").replace(/[^]*Cpus_allowed_list:\s*(\S+)[^]*/, "$1");
+  fs.readFileSync(`/proc/${pid}/status`, "utf8").match(/Cpus_allowed_list:\s*(\S+)/)?.[1] ?? "";
 
 /**
  * @param {string} url the server's

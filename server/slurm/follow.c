@@ -26,10 +26,10 @@ static const struct {
 
 static enum ending ending_of(const struct slurm_entry *entry)
 {
-    for (size_t i = 0; entry && i < COUNT_OF(endings); i++)
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (text_equal(entry->state, endings[i].state))
             return endings[i].ending;
-    return entry ? NOT_ENDED : ENDED_LOST;
+    return NOT_ENDED;
 }
 
 bool follow_is_needless(const struct slurm_job *job)
@@ -110,7 +110,7 @@ static bool follow_job(const struct chore *chore, const struct slurm_job *job,
                        const struct slurm_entry *entry, struct strlist *events)
 {
     struct store *store = chore->store;
-    enum ending ending = ending_of(entry);
+    enum ending ending = entry ? ending_of(entry) : ENDED_LOST;
     if (!entry && !job->number) {
         slurm_job_withdraw(store, job->id);
         if (llabs(clock_unix_ms() - job->created_ms) > LATE_JOB_MS)

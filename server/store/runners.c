@@ -4,6 +4,7 @@
 
 #include "common/clock.h"
 #include "server/store/sql.h"
+#include "verdict/estimate.h"
 
 #define HOUR_MS ((int64_t)3600 * 1000)
 #define REMEMBERED_MS (HOUR_MS * 24 * 30)
@@ -48,16 +49,9 @@ int64_t runner_write(struct store *store, const struct runner_offer *offer)
                        VALUES(OFFER(offer), INTEGER(now_ms)));
 }
 
-static int by_size(const void *left, const void *right)
-{
-    double difference = *(const double *)left - *(const double *)right;
-    return (difference > 0) - (difference < 0);
-}
-
 static double median(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, by_size);
-    return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
+    return count ? median_of(values, count) : NAN;
 }
 
 static double noise_of_run(const struct run *run)
