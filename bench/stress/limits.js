@@ -1,6 +1,7 @@
 // Each limit just under and far over, with memory capped, and a tenth of the size beside it.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { startProject } from "../../tests/e2e/support/server.js";
 import { until } from "../../tests/e2e/support/workspace.js";
@@ -145,7 +146,8 @@ async function queueLimit(ws, server) {
       const startMs = cpuMs(pid);
       await call(server.url + project.hook, pushCall(project, { branch: "master", before: repo.first, after: head }));
       const queued = async () => (await server.get(project.path)).json.queued;
-      await until("the runs", async () => (await queued()) >= Math.min(commits.length, 10_000), 300_000);
+      const all = async () => (await sleep(500), (await queued()) >= Math.min(commits.length, 10_000));
+      await until("the runs", all, 300_000);
       const ms = cpuMs(pid) - startMs;
       const start = performance.now();
       const { status, text } = await project.post("runs", { head, again: true });
