@@ -49,17 +49,9 @@ static int search(const struct local *local, struct bisection *bisection, struct
 
 static int exit_code_of(const struct bisection *bisection, bool strict)
 {
-    switch (bisection_verdict(bisection)) {
-    case VERDICT_FAILED:
-        return run_exit_code(&bisection->runs[0], strict);
-    case VERDICT_REGRESSION:
-        return EXIT_REGRESSION;
-    case VERDICT_INCONCLUSIVE:
-    case VERDICT_REMOVED:
-        return strict ? EXIT_UNDECIDED : EXIT_PASSED;
-    default:
-        return EXIT_PASSED;
-    }
+    struct run whole = bisection->runs[0];
+    whole.verdict = bisection_verdict(bisection);
+    return run_exit_code(&whole, strict);
 }
 
 static int print(const struct bisection *bisection, bool json, bool strict)

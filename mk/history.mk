@@ -1,11 +1,12 @@
 # The figures of docs/changes.md and docs/bisect.md. The methods were tuned on other seeds than
-# HISTORY_SEED. The live bisections need a quiet machine, and go on from where they stopped.
+# these. The live bisections need a quiet machine, and go on from where they stopped.
 
-HISTORY_SEED ?= 900001
+CHANGES_SEED ?= 910001
+BISECT_SEED ?= 900001
 SERIES ?= 5000
 ASV_SERIES ?= 300
-TRIES ?= 25
-SIMULATED_TRIES ?= 2000
+TRIES ?= 20
+SIMULATED_TRIES ?= 1000
 # One that can import asv: by default the one beside the program, which ASV may name.
 PYTHON ?= $(firstword $(wildcard $(dir $(realpath $(shell command -v $(or $(ASV),asv))))python3) python3)
 HISTORY_TOOLS := build/history/changes/cases build/history/changes/speed build/history/bisect/simulate
@@ -15,13 +16,13 @@ bench-changes:
 	@scripts/deps build bench-changes
 	@$(MAKE) -j$(JOBS) history-tools
 	build/history/changes/speed
-	build/history/changes/cases $(SERIES) $(HISTORY_SEED) | $(PYTHON) bench/changes/score.py $(ASV_SERIES)
+	build/history/changes/cases $(SERIES) $(CHANGES_SEED) | $(PYTHON) bench/changes/score.py $(ASV_SERIES)
 
 bench-bisect:
 	@scripts/deps build node
 	@$(MAKE) -j$(JOBS) build/tare history-tools
-	node bench/bisect/live.js $(TRIES) $(HISTORY_SEED)
-	build/history/bisect/simulate $(SIMULATED_TRIES) $(HISTORY_SEED)
+	node bench/bisect/live.js $(TRIES) $(BISECT_SEED)
+	build/history/bisect/simulate $(SIMULATED_TRIES) $(BISECT_SEED)
 
 history-tools: $(HISTORY_TOOLS)
 

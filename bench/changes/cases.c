@@ -10,6 +10,7 @@ struct shape {
     double step;        /* in standard deviations of the noise; up or down by a coin */
     size_t start, size; /* of the other level; 0: seeded, and to the end */
     bool every_noise;
+    size_t length; /* 0: LENGTH */
 };
 
 static const struct shape shapes[] = {
@@ -20,6 +21,7 @@ static const struct shape shapes[] = {
     {"a step of 10, 3 from the end", 10, .start = LENGTH - 3},
     {"a step of 2, and back after 20", 2, .size = 20},
     {"a step of 10, and back after 5", 10, .size = 5},
+    {"flat, 30 values", .every_noise = true, .length = 30},
 };
 
 static void print_case(const struct shape *shape, const struct noise *noise, struct random *random)
@@ -27,17 +29,18 @@ static void print_case(const struct shape *shape, const struct noise *noise, str
     double values[LENGTH], step = random_below(random, 2) ? shape->step : -shape->step;
     size_t start = shape->start ? shape->start
                                 : MARGIN + random_below(random, LENGTH - 2 * MARGIN - shape->size);
+    size_t length = shape->length ? shape->length : LENGTH;
     size_t end = shape->size ? start + shape->size : LENGTH;
     for (size_t i = 0; i < LENGTH; i++)
         values[i] = i >= start && i < end ? step : 0;
-    series_add_noise(noise, random, values, LENGTH);
+    series_add_noise(noise, random, values, length);
 
     json_t *series = json_array(), *truth = json_array(), *found = json_array();
     struct change *changes = NULL;
-    size_t count = changes_find(values, LENGTH, &changes);
+    size_t count = changes_find(values, length, &changes);
     for (size_t i = 0; i < count; i++)
         json_array_append_new(found, json_integer((json_int_t)changes[i].index));
-    for (size_t i = 0; i < LENGTH; i++) {
+    for (size_t i = 0; i < length; i++) {
         json_array_append_new(series, json_figure(values[i]));
         if (step != 0 && (i == start || i == end))
             json_array_append_new(truth, json_integer((json_int_t)i));

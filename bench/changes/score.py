@@ -59,7 +59,7 @@ def main():
                 asv_seconds.append(time.process_time() - start)
                 peer.add(case, [step[0] for step in steps[1:]])
                 first.add(case, case["found"])
-        cells = [score.cell(shape == "flat") for score in (whole, first, peer)]
+        cells = [score.cell(shape.startswith("flat")) for score in (whole, first, peer)]
         print("|", " | ".join([shape, noise, *cells]), "|", flush=True)
     if asv_seconds:
         mean_ms = 1000 * sum(asv_seconds) / len(asv_seconds)

@@ -44,14 +44,15 @@ static void fill(const struct shape *shape, double *values, size_t count)
 static double time_ms(const double *values, size_t count, size_t *found)
 {
     double times[REPEATS];
-    for (int i = 0; i < REPEATS; i++) {
+    size_t repeats = count < LONGEST ? REPEATS : 1;
+    for (size_t i = 0; i < repeats; i++) {
         struct change *changes = NULL;
         int64_t start_ns = clock_now_ns();
         *found = changes_find(values, count, &changes);
         times[i] = (double)(clock_now_ns() - start_ns) / 1e6;
         free(changes);
     }
-    return median_of(times, REPEATS);
+    return median_of(times, repeats);
 }
 
 int main(void)
