@@ -44,18 +44,18 @@ static void find_levels(const struct series *series, const struct ranks *ranks,
     free(segment_of);
 }
 
-/* Fills in how likely each place from `first` to `last` is to start the second of two levels, up to
+/* Fills in how likely each place from 0 to `count` is to start the second of two levels, up to
  * a factor. Returns their sum. */
-static double weigh_places(const double *values, size_t first, size_t last,
-                           const struct shape shapes[2], double *weights)
+static double weigh_places(const double *values, size_t count, const struct shape shapes[2],
+                           double *weights)
 {
     double most = weights[0] = 0, total = 0;
-    for (size_t i = first; i < last; i++) {
-        weights[i - first + 1] = weights[i - first] + shape_misfit(&shapes[1], values[i]) -
-                                 shape_misfit(&shapes[0], values[i]);
-        most = fmax(most, weights[i - first + 1]);
+    for (size_t i = 0; i < count; i++) {
+        weights[i + 1] =
+            weights[i] + shape_misfit(&shapes[1], values[i]) - shape_misfit(&shapes[0], values[i]);
+        most = fmax(most, weights[i + 1]);
     }
-    for (size_t i = 0; i <= last - first; i++)
+    for (size_t i = 0; i <= count; i++)
         total += weights[i] = exp(weights[i] - most);
     return total;
 }
@@ -72,8 +72,8 @@ static void place_change(const double *values, size_t edges[3], const struct lev
     change->earliest = change->latest = cut;
     if (!(shapes->spread > 0) || isinf(shapes->spread))
         return;
-    double weights[2 * REACH + 1], below = 0;
-    double total = weigh_places(values, first, last, shapes, weights);
+    double weights[2 * REACH + 1] = {0}, below = 0;
+    double total = weigh_places(values + first, last - first, shapes, weights);
     for (size_t i = first; i <= last; below += weights[i++ - first] / total) {
         if (below <= PLACE_RISK)
             change->earliest = i;
