@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/http_client.h"
 #include "common/process.h"
 #include "common/text.h"
 #include "common/url.h"
@@ -104,6 +105,9 @@ int git_run_remote(const struct git *git, const struct git_remote *remote, const
         start_with_credential(&url, credential, &start, &answer);
     else
         strlist_add(&start, "git");
+    /* GIT_SSL_CAINFO, and a setting for the one host, still go first. */
+    if (http_authorities_file())
+        add_setting(&start, str_format("http.sslCAInfo=%s", http_authorities_file()));
     add_setting(&start, str_copy("http.lowSpeedLimit=1"));
     add_setting(&start, str_format("http.lowSpeedTime=%d", LONGEST_SILENCE_S));
     int status = run_after((const char *const *)start.items, git, args, credential ? &answer : NULL,

@@ -81,6 +81,28 @@ static bool is_loopback(const char *url)
            text_starts_with(url, "http://localhost:");
 }
 
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+const char *http_authorities_file(void)
+{
+    const char *file = variable("CURL_CA_BUNDLE");
+    return file ? file : variable("SSL_CERT_FILE");
+}
+
+/* The curl command reads these variables, but its library does not. */
+static void set_authorities(CURL *curl)
+{
+    const char *file = http_authorities_file(), *dir = variable("SSL_CERT_DIR");
+    if (file)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, file);
+    if (dir)
+        curl_easy_setopt(curl, CURLOPT_CAPATH, dir);
+}
+
 static void set_options(CURL *curl, const struct http_call *call)
 {
     curl_easy_setopt(curl, CURLOPT_URL, call->url);
@@ -119,6 +141,7 @@ int http_client_send(struct http_client *client, const struct http_call *call, s
     for (const char *const *header = call->headers; header && *header; header++)
         headers = curl_slist_append(headers, *header);
     set_options(curl, call);
+    set_authorities(curl);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_bytes);
@@ -143,8 +166,12 @@ int http_client_send(struct http_client *client, const struct http_call *call, s
     if (reply->overflowed)
         return error_set(err, ERROR_SYSTEM, "the reply passes the limit of %zu MiB",
                          reply->size / MIB);
-    return error_set(err, code == CURLE_URL_MALFORMAT ? ERROR_INPUT : ERROR_SYSTEM, "%s",
-                     *cause ? cause : curl_easy_strerror(code));
+    bool distrusted = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
+    return error_set(
+        err, code == CURLE_URL_MALFORMAT ? ERROR_INPUT : ERROR_SYSTEM, "%s%s",
+        *cause ? cause : curl_easy_strerror(code),
+        distrusted ? "; SSL_CERT_FILE or CURL_CA_BUNDLE can name a private authority's certificate"
+                   : "");
 }
 
 static const char *value_of(const char *header, const char *name)

@@ -37,6 +37,9 @@ void http_client_free(struct http_client *client);
 int http_client_send(struct http_client *client, const struct http_call *call, struct buf *reply,
                      struct error *err);
 
+/* The file of trusted certificates that CURL_CA_BUNDLE or else SSL_CERT_FILE names, or NULL. */
+const char *http_authorities_file(void);
+
 /* The value of the reply's first header of that name, or NULL. */
 const char *http_header(const struct http_details *details, const char *name);
 /* The target of the reply's link with rel="next", as a new string; or NULL. */

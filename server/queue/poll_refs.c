@@ -146,7 +146,7 @@ static int list_refs(const char *data_dir, const struct project *project, bool w
     int status =
         git_run_remote(&git, &(struct git_remote){project->repo, credential},
                        with_requests ? GIT_ARGS("ls-remote", "--refs", "--", project->repo,
-                                                BRANCH_PREFIX "*", "refs/*/head")
+                                                "refs/heads/*", "refs/*/head")
                                      : GIT_ARGS("ls-remote", "--heads", "--", project->repo),
                        list, err);
     free(credential);

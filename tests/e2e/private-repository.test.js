@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { startGitHost } from "./support/git-host.js";
 import { requestEvent, send } from "./support/payloads.js";
-import { startServer } from "./support/server.js";
-import { Workspace } from "./support/workspace.js";
+import { NO_COMMIT, startServer } from "./support/server.js";
+import { until, Workspace } from "./support/workspace.js";
 
 const PASSWORD = "s3same@$x'y";
 const MARK = "s3same";
@@ -134,4 +135,30 @@ test("a mirror with a login in its URL is kept, and loses the login", async (t) 
   const [run] = await project.runs();
   assert.deepEqual([run.head.commit, run.state], [dropped, "queued"]);
   assert.deepEqual(filesWith(MARK, mirrors), []);
+});
+
+test("SSL_CERT_FILE lets git and the API's client trust a private authority", async (t) => {
+  const ws = new Workspace(t);
+  const [key, cert] = [ws.path("key.pem"), ws.path("cert.pem")];
+  const request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test";
+  const more = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", cert];
+  execFileSync("openssl", [...request.split(" "), ...more], { stdio: "pipe" });
+  const tls = { key: fs.readFileSync(key), cert: fs.readFileSync(cert) };
+  const host = await startGitHost(t, ws, undefined, tls);
+  host.intercept = (url, response) => url.pathname.startsWith("/api/") && response.end("{}");
+  const head = ws.repo({ a: "1\n" }, "owner/repo").commit({});
+  for (const name of ["CURL_CA_BUNDLE", "SSL_CERT_FILE", "GIT_SSL_CAINFO"]) delete ws.env[name];
+  ws.env.no_proxy = "127.0.0.1";
+  const refused = await ws.tare(["cancel", "1", "--server", host.url], { env: { TARE_TOKEN: "a" } });
+  assert.match(refused.stderr, /certificate.*SSL_CERT_FILE/s);
+
+  ws.env.SSL_CERT_FILE = cert;
+  const server = await startServer(ws, { runner: false });
+  const project = await server.addProject(
+    ...["demo", { dir: `${host.url}/owner/repo` }, "--forge", "gitea"],
+    ...["--forge-token-file", ws.file("token", PASSWORD)],
+  );
+  await project.push("master", NO_COMMIT, head);
+  await until("the status", () => host.calls.some(({ path }) => path.endsWith(`/statuses/${head}`)));
+  assert.equal((await project.runs())[0].state, "queued");
 });

@@ -1,6 +1,7 @@
 // The workspace's repositories over HTTP: the real `git http-backend`, behind a check of the login.
 import { spawn } from "node:child_process";
 import http from "node:http";
+import https from "node:https";
 
 function runBackend(ws, request, response, url) {
   const env = {
@@ -28,10 +29,11 @@ function runBackend(ws, request, response, url) {
 /**
  * With `login` ("user:password"), others get 401. `calls` has each {path, login}. If `intercept` is
  * set, it is called first with (url, response, call), and answers the request if it returns true.
+ * With `tls` ({key, cert}), it speaks HTTPS.
  */
-export async function startGitHost(t, ws, login) {
+export async function startGitHost(t, ws, login, tls) {
   const host = { login, calls: [], intercept: null };
-  const server = http.createServer(async (request, response) => {
+  const server = (tls ? https : http).createServer({ ...tls }, async (request, response) => {
     const url = new URL(request.url, host.url);
     const basic = /^Basic (.*)/.exec(request.headers.authorization ?? "")?.[1];
     const given = basic && Buffer.from(basic, "base64").toString();
@@ -46,7 +48,7 @@ export async function startGitHost(t, ws, login) {
     server.close();
     server.closeAllConnections();
   });
-  host.url = `http://127.0.0.1:${server.address().port}`;
+  host.url = `http${tls ? "s" : ""}://127.0.0.1:${server.address().port}`;
   host.fetches = () => host.calls.filter(({ path }) => path.includes("/info/refs")).length;
   return host;
 }
