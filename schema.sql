@@ -1,7 +1,10 @@
 -- Tare's database. Times are milliseconds since 1970; states, verdicts and roles are the API's words.
+-- A change here needs the next version and its migration; see docs/data.md.
 
 PRAGMA application_id = 1413567045; -- "TARE"
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
+
+-- ==== Projects, runs and their results ====
 
 -- Patches and a tare.yml from outside a tree, as the JSON {"patches", "both", "config"} of the API.
 -- A row never changes, so a run keeps the inputs that its project had when it was queued.
@@ -12,13 +15,14 @@ CREATE TABLE inputs (
 );
 
 CREATE TABLE projects (
-    id        INTEGER PRIMARY KEY,
-    name      TEXT NOT NULL UNIQUE,
-    repo      TEXT NOT NULL,
-    branch    TEXT,          -- the default branch; NULL until the repository has told us
-    secret    TEXT NOT NULL, -- not hashed, since checking a signature needs the secret itself
-    inputs_id INTEGER REFERENCES inputs,
-    error     TEXT           -- why the last fetch failed
+    id          INTEGER PRIMARY KEY,
+    name        TEXT NOT NULL UNIQUE,
+    repo        TEXT NOT NULL,
+    branch      TEXT,          -- the default branch; NULL until the repository has told us
+    secret      TEXT NOT NULL, -- not hashed, since checking a signature needs the secret itself
+    inputs_id   INTEGER REFERENCES inputs,
+    error       TEXT, -- why the last fetch failed
+    heard_forge TEXT  -- the kind that sent its last webhook
 );
 
 CREATE TABLE tokens (
@@ -32,59 +36,87 @@ CREATE TABLE tokens (
 
 -- Webhooks that were acknowledged, reduced to what runs are made from.
 CREATE TABLE deliveries (
-    id          INTEGER PRIMARY KEY,
-    project_id  INTEGER NOT NULL REFERENCES projects,
-    sha256      TEXT NOT NULL, -- of the body, by which a repeat is known
-    ref         TEXT NOT NULL,
-    before_hash TEXT NOT NULL,
-    after_hash  TEXT NOT NULL,
-    received_ms INTEGER NOT NULL,
-    due_ms      INTEGER,       -- when to try next; NULL once its runs are made
-    attempts    INTEGER NOT NULL DEFAULT 0,
+    id            INTEGER PRIMARY KEY,
+    project_id    INTEGER NOT NULL REFERENCES projects,
+    sha256        TEXT NOT NULL, -- of the body, by which a repeat is known
+    ref           TEXT NOT NULL,
+    before_hash   TEXT NOT NULL,
+    after_hash    TEXT NOT NULL,
+    received_ms   INTEGER NOT NULL,
+    due_ms        INTEGER, -- when to try next; NULL once its runs are made
+    attempts      INTEGER NOT NULL DEFAULT 0,
+    forge_id      TEXT, -- that stays the same when a forge repeats it
+    -- Of a request, as in `requests`; after_hash is its head. A push has no number.
+    number        INTEGER,
+    updated_ms    INTEGER,
+    open          INTEGER,
+    draft         INTEGER,
+    fork          INTEGER,
+    target_branch TEXT,
+    title         TEXT,
+    url           TEXT,
+    source_branch TEXT,
+    source_repo   TEXT,
     UNIQUE (project_id, sha256)
 );
-CREATE INDEX deliveries_due ON deliveries (due_ms) WHERE due_ms IS NOT NULL;
+CREATE INDEX deliveries_due ON deliveries (project_id, due_ms) WHERE due_ms IS NOT NULL;
 
 -- The queue and the record of what came of it.
 CREATE TABLE runs (
-    id                INTEGER PRIMARY KEY AUTOINCREMENT,
-    project_id        INTEGER NOT NULL REFERENCES projects,
-    comparison        TEXT NOT NULL, -- a hash of all that decides what is measured and how
-    base              TEXT NOT NULL,
-    head              TEXT NOT NULL,
-    against_parent    INTEGER NOT NULL, -- base is head's first parent
-    threshold         REAL,
-    filters           TEXT NOT NULL,    -- a glob a line
-    project_inputs_id INTEGER REFERENCES inputs,
-    inputs_id         INTEGER REFERENCES inputs,
+    id                 INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id         INTEGER NOT NULL REFERENCES projects,
+    comparison         TEXT NOT NULL, -- a hash of all that decides what is measured and how
+    base               TEXT NOT NULL,
+    head               TEXT NOT NULL,
+    against_parent     INTEGER NOT NULL, -- base is head's first parent
+    threshold          REAL,
+    filters            TEXT NOT NULL, -- a glob a line
+    project_inputs_id  INTEGER REFERENCES inputs,
+    inputs_id          INTEGER REFERENCES inputs,
 
-    origin            TEXT NOT NULL,
-    title             TEXT,
-    branch            TEXT,
-    parent_id         INTEGER REFERENCES runs,
-    base_subject      TEXT,
-    head_subject      TEXT,
-    base_label        TEXT,
-    head_label        TEXT,
+    origin             TEXT NOT NULL,
+    title              TEXT,
+    branch             TEXT,
+    parent_id          INTEGER REFERENCES runs,
+    base_subject       TEXT,
+    head_subject       TEXT,
+    base_label         TEXT,
+    head_label         TEXT,
 
-    state             TEXT NOT NULL DEFAULT 'queued',
-    priority          INTEGER NOT NULL,           -- the highest starts first
-    lost_runners      INTEGER NOT NULL DEFAULT 0, -- how often a runner died on it
-    runner            TEXT,
-    embedded          INTEGER NOT NULL DEFAULT 0, -- its runner is the server's child
-    lease_sha256      TEXT,
-    created_ms        INTEGER NOT NULL,
-    started_ms        INTEGER,
-    finished_ms       INTEGER,
+    state              TEXT NOT NULL DEFAULT 'queued',
+    priority           INTEGER NOT NULL,           -- the highest starts first
+    lost_runners       INTEGER NOT NULL DEFAULT 0, -- how often a runner died on it
+    runner             TEXT,
+    embedded           INTEGER NOT NULL DEFAULT 0, -- its runner is the server's child
+    lease_sha256       TEXT,
+    created_ms         INTEGER NOT NULL,
+    started_ms         INTEGER,
+    finished_ms        INTEGER,
 
-    verdict           TEXT,
-    error             TEXT,
-    worst_position    INTEGER -- of the result that decided the verdict
+    verdict            TEXT,
+    error              TEXT,
+    worst_position     INTEGER, -- of the result that decided the verdict
+
+    labels             TEXT NOT NULL DEFAULT '',   -- that its runner must have, with commas
+    untrusted          INTEGER NOT NULL DEFAULT 0, -- a fork's code, or an upload
+    held               INTEGER NOT NULL DEFAULT 0, -- it waits for approval
+    official           INTEGER NOT NULL DEFAULT 0, -- it speaks for its head commit
+    samples_thinned_ms INTEGER,                    -- when retention did so
+    log_removed_ms     INTEGER
 );
 CREATE INDEX runs_of_project ON runs (project_id, id);
 CREATE INDEX runs_of_commit ON runs (project_id, head);
 CREATE INDEX runs_by_state ON runs (state, project_id);
-CREATE INDEX runs_queued ON runs (priority DESC, id) WHERE state = 'queued';
+CREATE INDEX runs_held ON runs (project_id) WHERE held;
+CREATE INDEX runs_unthinned ON runs (project_id, finished_ms)
+    WHERE verdict IS NOT NULL AND samples_thinned_ms IS NULL;
+CREATE INDEX runs_with_logs ON runs (project_id, finished_ms)
+    WHERE verdict IS NOT NULL AND log_removed_ms IS NULL;
+CREATE INDEX runs_backfilled ON runs (project_id, state, verdict) WHERE origin = 'backfill';
+CREATE INDEX runs_leased ON runs (lease_sha256) WHERE state = 'running';
+-- The queued runs that the same runners can take form a line; see server/queue/turns.h.
+CREATE INDEX runs_in_line ON runs (project_id, labels, untrusted, priority DESC, id)
+    WHERE state = 'queued' AND held = 0;
 
 -- What lists do not read: the run's JSON without its results, and its log.
 CREATE TABLE reports (
@@ -141,8 +173,12 @@ CREATE TABLE series (
     name       TEXT NOT NULL,
     unit       TEXT NOT NULL,
     better     TEXT,
+    benchmark  TEXT, -- that gives it; NULL if it was only ever imported
+    gate       INTEGER NOT NULL DEFAULT 1,
+    threshold  REAL NOT NULL DEFAULT 2, -- percent, as tare.yml has it
     UNIQUE (project_id, name)
 );
+CREATE INDEX series_of_benchmark ON series (project_id, benchmark);
 
 -- The best figure that we have for a commit, so that a chart is one range of one table.
 CREATE TABLE points (
@@ -159,4 +195,429 @@ CREATE TABLE points (
     high       REAL,
     verdict    TEXT,
     PRIMARY KEY (series_id, machine_id, commit_id)
+) WITHOUT ROWID;
+
+-- ==== Settings, sign-ins, decisions and pull requests ====
+
+-- What `tare project set` has changed; server/settings/ has the keys and their defaults.
+CREATE TABLE settings (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    key        TEXT NOT NULL,
+    value      TEXT NOT NULL, -- secrets too, since they must be sent on as they are
+    PRIMARY KEY (project_id, key)
+) WITHOUT ROWID;
+
+-- Sign-ins to the dashboard. Each has the rights of its token, and ends with it.
+CREATE TABLE sessions (
+    sha256     TEXT PRIMARY KEY, -- of the cookie
+    token_id   INTEGER NOT NULL REFERENCES tokens ON DELETE CASCADE,
+    expires_ms INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- What a person has said about a run.
+CREATE TABLE decisions (
+    run_id     INTEGER NOT NULL REFERENCES runs,
+    kind       TEXT NOT NULL, -- approve, accept or cancel
+    who        TEXT,          -- NULL: the server itself
+    reason     TEXT,
+    decided_ms INTEGER NOT NULL,
+    PRIMARY KEY (run_id, kind)
+) WITHOUT ROWID;
+
+-- Pull and merge requests, as last heard of.
+CREATE TABLE requests (
+    id            INTEGER PRIMARY KEY,
+    project_id    INTEGER NOT NULL REFERENCES projects,
+    number        INTEGER NOT NULL,
+    title         TEXT,
+    url           TEXT,
+    open          INTEGER NOT NULL,
+    draft         INTEGER NOT NULL,
+    fork          INTEGER NOT NULL,
+    head          TEXT NOT NULL,
+    source_branch TEXT,
+    target_branch TEXT,
+    source_repo   TEXT,             -- GitLab's id of the project that a fork's status belongs to
+    updated_ms    INTEGER NOT NULL, -- by the forge's clock
+    UNIQUE (project_id, number)
+);
+CREATE INDEX requests_of_branch ON requests (project_id, source_branch) WHERE open AND NOT fork;
+CREATE INDEX requests_of_commit ON requests (project_id, head);
+
+-- One run can answer several requests.
+CREATE TABLE request_runs (
+    request_id INTEGER NOT NULL REFERENCES requests,
+    run_id     INTEGER NOT NULL REFERENCES runs,
+    PRIMARY KEY (request_id, run_id)
+) WITHOUT ROWID;
+CREATE INDEX requests_of_run ON request_runs (run_id);
+
+-- So that checking a queue's limit does not count the queue.
+CREATE TABLE run_counts (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    state      TEXT NOT NULL,
+    runs       INTEGER NOT NULL,
+    PRIMARY KEY (project_id, state)
+) WITHOUT ROWID;
+CREATE TRIGGER count_new_run AFTER INSERT ON runs BEGIN
+    INSERT INTO run_counts VALUES (new.project_id, new.state, 1)
+    ON CONFLICT DO UPDATE SET runs = runs + 1;
+END;
+CREATE TRIGGER count_moved_run AFTER UPDATE OF state ON runs BEGIN
+    UPDATE run_counts SET runs = runs - 1 WHERE project_id = old.project_id AND state = old.state;
+    INSERT INTO run_counts VALUES (new.project_id, new.state, 1)
+    ON CONFLICT DO UPDATE SET runs = runs + 1;
+END;
+
+-- ==== History: the chain, alerts, bisections and the anchor ====
+
+-- The newest comparison of two commits, whether or not they are on the default branch yet.
+CREATE TABLE links (
+    series_id  INTEGER NOT NULL REFERENCES series,
+    machine_id INTEGER NOT NULL REFERENCES machines,
+    head_id    INTEGER NOT NULL REFERENCES commits,
+    base_id    INTEGER NOT NULL REFERENCES commits,
+    run_id     INTEGER NOT NULL REFERENCES runs,
+    purpose    INTEGER NOT NULL, -- 0 a change, 1 the anchor, 2 a bisection, 3 a backfill, 4 schema 1
+    outcome    INTEGER NOT NULL, -- 0 open, 1 worse, 2 better, 3 the same
+    gate       INTEGER NOT NULL,
+    ratio      REAL,             -- log(head / base); NULL if a side is zero
+    error      REAL,             -- its standard error
+    margin     REAL,             -- half the width of its interval
+    PRIMARY KEY (series_id, machine_id, head_id, base_id)
+) WITHOUT ROWID;
+
+-- One series on one machine, with its small chart.
+CREATE TABLE tracks (
+    id         INTEGER PRIMARY KEY,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    series_id  INTEGER NOT NULL REFERENCES series,
+    machine_id INTEGER NOT NULL REFERENCES machines,
+    stale      INTEGER NOT NULL DEFAULT 1, -- how often it has changed since it was analysed
+    total      INTEGER NOT NULL DEFAULT 0, -- its points, as analysed
+    newest     INTEGER NOT NULL DEFAULT 0, -- the position of the last of them
+    unit       TEXT,
+    sketch     BLOB,                       -- see server/store/sketches.h
+    changes    BLOB,                       -- see server/store/change_points.h
+    UNIQUE (series_id, machine_id)
+);
+CREATE INDEX tracks_stale ON tracks (project_id) WHERE stale > 0;
+
+-- Runs from schema 1 whose links are yet to be made.
+CREATE TABLE unlinked_runs (run_id INTEGER PRIMARY KEY REFERENCES runs);
+
+-- Projects in which a known commit has joined or left the default branch.
+CREATE TABLE moved_lines (project_id INTEGER PRIMARY KEY REFERENCES projects);
+CREATE TRIGGER line_moves AFTER UPDATE OF position ON commits
+WHEN old.position IS NOT new.position BEGIN
+    INSERT INTO moved_lines SELECT new.project_id
+    WHERE NOT EXISTS (SELECT 1 FROM moved_lines WHERE project_id = new.project_id);
+END;
+
+-- The losses of one machine that came after one commit, and no later than another.
+CREATE TABLE alerts (
+    id              INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id      INTEGER NOT NULL REFERENCES projects,
+    machine_id      INTEGER NOT NULL REFERENCES machines,
+    from_id         INTEGER NOT NULL REFERENCES commits,
+    to_id           INTEGER NOT NULL REFERENCES commits,
+    source          TEXT NOT NULL,
+    run_id          INTEGER REFERENCES runs,      -- that raised it
+    gathers         INTEGER,                      -- wider losses of this run (0: of none) may join
+    state           TEXT NOT NULL DEFAULT 'open', -- or accepted, fixed, merged
+    merged_id       INTEGER REFERENCES alerts,
+    news            INTEGER NOT NULL,             -- 0: found in the past, so nobody is told
+    bisections_left INTEGER NOT NULL,             -- automatic ones, for it and what splits off it
+    bisect_due      INTEGER NOT NULL DEFAULT 0,
+    created_ms      INTEGER NOT NULL,
+    fixed_ms        INTEGER,
+    accepted_by     TEXT,
+    accepted_reason TEXT,
+    accepted_ms     INTEGER
+);
+CREATE INDEX alerts_by_state ON alerts (project_id, state);
+CREATE INDEX alerts_of_commit ON alerts (to_id);
+CREATE INDEX alerts_gathering ON alerts (gathers);
+CREATE INDEX alerts_due ON alerts (id) WHERE bisect_due > 0;
+
+CREATE TABLE losses (
+    id        INTEGER PRIMARY KEY,
+    track_id  INTEGER NOT NULL REFERENCES tracks,
+    alert_id  INTEGER REFERENCES alerts,
+    from_id   INTEGER NOT NULL REFERENCES commits,
+    to_id     INTEGER NOT NULL REFERENCES commits,
+    run_id    INTEGER REFERENCES runs,    -- NULL: a change point
+    purpose   INTEGER NOT NULL,           -- as in links; 4 for a change point in the past
+    size      REAL,                       -- the log of the factor lost; NULL if a side is zero
+    margin    REAL,
+    pinned    INTEGER NOT NULL DEFAULT 0, -- a bisection has set its commits
+    placed    INTEGER NOT NULL DEFAULT 0, -- 0 until its alert has been brought up to date
+    ending    TEXT,                       -- recovered, remeasured or rewritten
+    ending_id INTEGER REFERENCES commits
+);
+CREATE INDEX losses_of_track ON losses (track_id);
+CREATE INDEX losses_of_alert ON losses (alert_id);
+CREATE INDEX losses_of_run ON losses (run_id);
+CREATE INDEX losses_unplaced ON losses (id) WHERE NOT placed;
+
+-- What is worth telling people: opened, culprit or fixed.
+CREATE TABLE alert_events (
+    id         INTEGER PRIMARY KEY,
+    alert_id   INTEGER NOT NULL REFERENCES alerts,
+    kind       TEXT NOT NULL,
+    created_ms INTEGER NOT NULL
+);
+
+CREATE TRIGGER accept_alerts AFTER INSERT ON decisions WHEN new.kind = 'accept' BEGIN
+    UPDATE alerts SET state = 'accepted', accepted_by = new.who, accepted_reason = new.reason,
+                      accepted_ms = new.decided_ms
+    WHERE state = 'open' AND (run_id = new.run_id
+                              OR id IN (SELECT alert_id FROM losses WHERE run_id = new.run_id));
+END;
+
+-- A search is worked out anew from its runs at each step, so this is all that a restart needs.
+CREATE TABLE bisections (
+    alert_id  INTEGER PRIMARY KEY REFERENCES alerts,
+    loss_id   INTEGER NOT NULL REFERENCES losses, -- that guides it
+    from_id   INTEGER NOT NULL REFERENCES commits,
+    to_id     INTEGER NOT NULL REFERENCES commits,
+    like_id   INTEGER REFERENCES runs, -- whose machine class and inputs its runs take
+    most_runs INTEGER NOT NULL,
+    state     TEXT NOT NULL DEFAULT 'running',
+    note      TEXT
+);
+CREATE INDEX bisections_running ON bisections (alert_id) WHERE state = 'running';
+
+CREATE TABLE bisection_runs (
+    alert_id INTEGER NOT NULL REFERENCES bisections ON UPDATE CASCADE ON DELETE CASCADE,
+    run_id   INTEGER NOT NULL REFERENCES runs,
+    PRIMARY KEY (alert_id, run_id)
+) WITHOUT ROWID;
+CREATE INDEX bisections_of_run ON bisection_runs (run_id);
+
+CREATE TABLE culprits (
+    alert_id INTEGER NOT NULL REFERENCES bisections ON UPDATE CASCADE ON DELETE CASCADE,
+    from_id  INTEGER NOT NULL REFERENCES commits,
+    to_id    INTEGER NOT NULL REFERENCES commits,
+    compare  REAL,
+    PRIMARY KEY (alert_id, to_id)
+) WITHOUT ROWID;
+
+-- The commit that a project's branch is measured against, as last worked out.
+CREATE TABLE anchors (
+    project_id INTEGER PRIMARY KEY REFERENCES projects,
+    due        INTEGER NOT NULL DEFAULT 0, -- how many runs have finished since
+    name       TEXT,
+    commit_id  INTEGER REFERENCES commits,
+    error      TEXT
+);
+
+CREATE TABLE anchor_runs (
+    run_id     INTEGER PRIMARY KEY REFERENCES runs,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    name       TEXT NOT NULL
+);
+CREATE INDEX anchor_runs_of_project ON anchor_runs (project_id, run_id);
+
+-- ==== Polling ====
+
+-- How far polling has come.
+CREATE TABLE polls (
+    project_id    INTEGER PRIMARY KEY REFERENCES projects,
+    refs_sha256   TEXT NOT NULL,    -- of the last list of refs
+    with_requests INTEGER NOT NULL, -- that list had the requests' refs too
+    newest_ms     INTEGER NOT NULL, -- the latest change of a request that the API has shown
+    paused_ms     INTEGER NOT NULL  -- a rate limit bars the API until then
+);
+
+CREATE TABLE polled_refs (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    ref        TEXT NOT NULL,
+    hash       TEXT NOT NULL,
+    PRIMARY KEY (project_id, ref)
+) WITHOUT ROWID;
+
+-- ==== The outbox ====
+
+-- What is to be posted, or was lately: a row for each subject, however often that changes.
+CREATE TABLE outbox (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id  INTEGER NOT NULL REFERENCES projects,
+    channel     TEXT NOT NULL,              -- forge, webhook or slack
+    kind        TEXT NOT NULL,              -- status, comment, regression or alert
+    commit_hash TEXT NOT NULL DEFAULT '',   -- of a status or a regression
+    labels      TEXT NOT NULL DEFAULT '',   -- their machine class
+    number      INTEGER NOT NULL DEFAULT 0, -- a comment's request, or an alert's event
+    run_id      INTEGER,                    -- a regression's; the run may be gone
+    version     INTEGER NOT NULL DEFAULT 0, -- counts the subject's changes
+    -- When to try; NULL once delivered or, if there is an error, given up. A first attempt is due at
+    -- 0 for a request, 1 for another verdict and 2 for the rest, so a long push holds up no request.
+    due_ms      INTEGER,
+    tried_ms    INTEGER NOT NULL DEFAULT 0,
+    attempts    INTEGER NOT NULL DEFAULT 0,
+    health      TEXT NOT NULL DEFAULT 'ok',
+    error       TEXT,
+    in_doubt    INTEGER NOT NULL DEFAULT 0, -- set before a write, and cleared once its fate is known
+    sent_sha256 TEXT NOT NULL DEFAULT '',   -- of what was delivered last
+    remote_id   INTEGER,                    -- the forge's id of a comment
+    UNIQUE (project_id, channel, kind, commit_hash, labels, number)
+);
+CREATE INDEX outbox_due ON outbox (project_id, channel, due_ms) WHERE due_ms IS NOT NULL;
+CREATE INDEX outbox_stuck ON outbox (project_id, tried_ms) WHERE error IS NOT NULL;
+CREATE INDEX outbox_settled ON outbox (tried_ms) WHERE due_ms IS NULL AND kind != 'comment';
+
+-- How posting to each receiver of a project has gone.
+CREATE TABLE outbox_channels (
+    project_id   INTEGER NOT NULL REFERENCES projects,
+    channel      TEXT NOT NULL,
+    address      TEXT NOT NULL, -- a hash of the settings that the rest of the row is about
+    allowance    TEXT NOT NULL, -- a hash of host and token; rows that share it share a rate limit
+    account      INTEGER,       -- the forge's id of the token's user
+    failures     INTEGER NOT NULL DEFAULT 0,
+    health       TEXT NOT NULL DEFAULT 'ok',
+    error        TEXT,
+    paused_ms    INTEGER NOT NULL DEFAULT 0,
+    served_ms    INTEGER,
+    delivered_ms INTEGER,
+    PRIMARY KEY (project_id, channel)
+) WITHOUT ROWID;
+
+-- The channels that are set up.
+CREATE VIEW outbox_receivers AS
+SELECT project_id,
+       CASE key WHEN 'forge-token' THEN 'forge' WHEN 'notify-url' THEN 'webhook' ELSE 'slack' END
+           AS channel
+FROM settings WHERE key IN ('forge-token', 'notify-url', 'slack-url');
+
+-- A subroutine for the triggers below: inserting a run's id makes due all that tells of that run.
+CREATE VIEW outbox_news AS SELECT NULL AS run_id WHERE 0;
+CREATE TRIGGER outbox_on_news INSTEAD OF INSERT ON outbox_news BEGIN
+    INSERT INTO outbox (project_id, channel, kind, commit_hash, labels, number, due_ms)
+    SELECT project_id, 'forge', kind, commit_hash, labels, number, due_ms FROM (
+        SELECT project_id, 'status' AS kind, head AS commit_hash, labels, 0 AS number,
+               CASE WHEN EXISTS (SELECT 1 FROM request_runs WHERE run_id = r.id) THEN 0
+                    WHEN finished_ms THEN 1 ELSE 2 END AS due_ms
+        FROM runs r WHERE id = new.run_id AND official
+        UNION ALL
+        SELECT r.project_id, 'comment', '', '', q.number, 0
+        FROM runs r JOIN requests q ON q.project_id = r.project_id AND q.head = r.head
+        WHERE r.id = new.run_id AND r.official) n
+    WHERE EXISTS (SELECT 1 FROM outbox_receivers WHERE project_id = n.project_id AND channel = 'forge')
+    ON CONFLICT DO UPDATE SET version = version + 1, attempts = 0,
+        due_ms = CASE WHEN due_ms IS NULL THEN excluded.due_ms WHEN in_doubt AND NOT attempts THEN due_ms
+                      ELSE min(due_ms, excluded.due_ms) END;
+
+    INSERT INTO outbox (project_id, channel, kind, commit_hash, labels, run_id, due_ms)
+    SELECT r.project_id, channel, 'regression', head, labels, r.id, 0
+    FROM runs r JOIN outbox_receivers c ON c.project_id = r.project_id AND channel != 'forge'
+    WHERE r.id = new.run_id AND official AND against_parent AND verdict = 'regression'
+        AND NOT EXISTS (SELECT 1 FROM decisions WHERE run_id = r.id AND kind = 'accept')
+        AND EXISTS (SELECT 1 FROM commits
+                    WHERE project_id = r.project_id AND hash = r.head AND position IS NOT NULL)
+    ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER outbox_on_run AFTER UPDATE OF state, held, official ON runs
+WHEN new.official AND NOT (old.state = 'queued' AND new.state = 'running') BEGIN
+    INSERT INTO outbox_news VALUES (new.id);
+END;
+CREATE TRIGGER outbox_on_decision AFTER INSERT ON decisions BEGIN
+    INSERT INTO outbox_news VALUES (new.run_id);
+END;
+CREATE TRIGGER outbox_on_request_run AFTER INSERT ON request_runs BEGIN
+    INSERT INTO outbox_news VALUES (new.run_id);
+END;
+CREATE TRIGGER outbox_on_request AFTER UPDATE OF open, head ON requests
+WHEN new.open != old.open OR new.head != old.head BEGIN
+    INSERT INTO outbox_news
+    SELECT r.id FROM request_runs l JOIN runs r ON r.id = l.run_id
+    WHERE l.request_id = new.id AND r.head IN (old.head, new.head);
+END;
+-- A request that is fast-forwarded brings its finished run to the default branch.
+CREATE TRIGGER outbox_on_landing AFTER UPDATE OF position ON commits
+WHEN old.position IS NULL AND new.position IS NOT NULL BEGIN
+    INSERT INTO outbox_news
+    SELECT id FROM runs WHERE project_id = new.project_id AND head = new.hash AND verdict = 'regression';
+END;
+-- Open requests are brought in line with a new setting.
+CREATE TRIGGER outbox_on_setting AFTER INSERT ON settings
+WHEN new.key IN ('forge-token', 'status', 'status-name', 'status-strict', 'comment') BEGIN
+    INSERT INTO outbox_news
+    SELECT r.id FROM requests q JOIN request_runs l ON l.request_id = q.id JOIN runs r ON r.id = l.run_id
+    WHERE q.project_id = new.project_id AND q.open AND r.head = q.head;
+END;
+
+-- An alert that a run raises is the same news as that run's regression.
+CREATE TRIGGER outbox_on_alert AFTER INSERT ON alert_events BEGIN
+    INSERT INTO outbox (project_id, channel, kind, number, due_ms)
+    SELECT a.project_id, channel, 'alert', new.id, 0
+    FROM alerts a JOIN outbox_receivers c ON c.project_id = a.project_id AND channel != 'forge'
+    WHERE a.id = new.alert_id AND NOT (new.kind = 'opened' AND EXISTS (
+        SELECT 1 FROM runs WHERE id = a.run_id AND official AND against_parent AND verdict = 'regression'))
+    ON CONFLICT DO NOTHING;
+END;
+
+-- ==== Runners and Slurm ====
+
+-- Runners as they last described themselves. One that is silent for 30 days is forgotten.
+CREATE TABLE runners (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    name       TEXT NOT NULL,
+    project_id INTEGER NOT NULL, -- of its token; 0: every project
+    embedded   INTEGER NOT NULL,
+    labels     TEXT NOT NULL,    -- with commas
+    sandbox    INTEGER NOT NULL,
+    version    TEXT,
+    seen_ms    INTEGER NOT NULL, -- up to an hour old, so that asking for work writes nothing
+    finished   INTEGER NOT NULL DEFAULT 0, -- runs
+    noise      REAL,                       -- the median of its latest runs'
+    machine    TEXT,                       -- this and the rest: of its latest run
+    cpu        TEXT,
+    cores      INTEGER,
+    kernel     TEXT,
+    toolchain  TEXT,
+    UNIQUE (name, project_id, embedded)
+);
+
+-- A run's latest start. It outlasts the run's return to the queue, since a result may still come.
+CREATE TABLE leases (
+    run_id     INTEGER PRIMARY KEY REFERENCES runs,
+    runner_id  INTEGER NOT NULL, -- it may have been forgotten
+    started_ms INTEGER NOT NULL,
+    sandbox    INTEGER NOT NULL DEFAULT 1, -- whether the runner had one
+    noise      REAL              -- percent: the median over the run's results
+);
+CREATE INDEX leases_with_noise ON leases (runner_id, started_ms) WHERE noise IS NOT NULL;
+
+CREATE TABLE turns (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    labels     TEXT NOT NULL,
+    untrusted  INTEGER NOT NULL,
+    last_turn  INTEGER NOT NULL, -- starts are numbered; this is its project's latest
+    passed     INTEGER NOT NULL, -- how many starts in a row went before its background work
+    PRIMARY KEY (project_id, labels, untrusted)
+) WITHOUT ROWID;
+
+-- What has been handed to Slurm. A row is written before sbatch runs, and goes when the job has.
+CREATE TABLE slurm_jobs (
+    id          INTEGER PRIMARY KEY,
+    run_id      INTEGER NOT NULL REFERENCES runs,
+    name        TEXT NOT NULL UNIQUE,  -- by which squeue's list is matched
+    token_id    INTEGER UNIQUE,        -- good for this run alone; NULL once the job is withdrawn
+    lost_before INTEGER NOT NULL,      -- the run's lost_runners when the job was made
+    created_ms  INTEGER NOT NULL,
+    lease       TEXT,                  -- the run's lease_sha256 when the job's runner took it
+    number      INTEGER,               -- this and the rest: as Slurm last said
+    state       TEXT,
+    reason      TEXT
+);
+CREATE INDEX slurm_jobs_of_run ON slurm_jobs (run_id);
+
+-- Why Slurm last refused a job of a machine class or could not be asked, until that passes.
+CREATE TABLE slurm_refusals (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    labels     TEXT NOT NULL,
+    message    TEXT NOT NULL,
+    refused_ms INTEGER NOT NULL,
+    PRIMARY KEY (project_id, labels)
 ) WITHOUT ROWID;

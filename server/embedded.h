@@ -1,4 +1,4 @@
-/* The files that are compiled in: schema.sql and web/. */
+/* The files that are compiled in: schema.sql, migrations/ and web/. */
 #ifndef TARE_SERVER_EMBEDDED_H
 #define TARE_SERVER_EMBEDDED_H
 

@@ -92,14 +92,6 @@ static void check_references(struct store *store)
     }
 }
 
-static void run_fragments(struct store *store)
-{
-    sql_script(store, embedded_find("migrations/2-core.sql")->bytes);
-    for (const struct embedded_file *file = embedded_files; file->path; file++)
-        if (text_starts_with(file->path, "migrations/2-") && !strstr(file->path, "2-core"))
-            sql_script(store, file->bytes);
-}
-
 int schema_migrate(struct store *store, int version, struct error *err)
 {
     /* So that a step may rebuild a table that others refer to. */
@@ -107,7 +99,11 @@ int schema_migrate(struct store *store, int version, struct error *err)
     store_begin(store);
     if (!version)
         sql_script(store, embedded_find("schema.sql")->bytes);
-    run_fragments(store);
+    for (int next = version + 1; version && next <= SCHEMA_VERSION; next++) {
+        char *path = str_format("migrations/%d.sql", next);
+        sql_script(store, embedded_find(path)->bytes);
+        free(path);
+    }
     char *mark = str_format("PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
                             SCHEMA_VERSION);
     sql_script(store, mark);

@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { createHmac } from "node:crypto";
 import { fixtures, loadFixture, sql } from "./support/database.js";
 import { startServer } from "./support/server.js";
-import { Workspace } from "./support/workspace.js";
+import { Workspace, root } from "./support/workspace.js";
 
 const versions = fs.readdirSync(fixtures).flatMap((name) => /^(\d+)\.sql$/.exec(name)?.[1] ?? []);
 const listProjects = (ws, dir = "data") => ws.tare(["project", "list", "--data", dir]);
@@ -52,13 +52,23 @@ function schemaOf(file) {
   return JSON.parse(rows).map((row) => plain(row.sql));
 }
 
+test("schema.sql alone makes what the server makes, and each schema has its fixture", async (t) => {
+  const ws = new Workspace(t);
+  const [fresh, plain] = [await freshDatabase(ws), ws.path("plain.db")];
+  sql(plain, fs.readFileSync(path.join(root, "schema.sql")));
+  assert.deepEqual([versionOf(plain), schemaOf(plain)], [versionOf(fresh), schemaOf(fresh)]);
+  assert.deepEqual(new Set(versions), new Set(Array.from({ length: versionOf(fresh) }, (_, i) => String(i + 1))));
+});
+
 for (const version of versions) {
   test(`the fixture of schema ${version} opens whole, and its work goes on`, async (t) => {
     const ws = new Workspace(t);
     const fresh = await freshDatabase(ws);
     const file = loadFixture(ws.path("data"), version);
-    const { secret, token, waiting, answers } = JSON.parse(fs.readFileSync(path.join(fixtures, `${version}.json`)));
+    const recorded = JSON.parse(fs.readFileSync(path.join(fixtures, `${version}.json`)));
+    const { secret, token, runner = token, waiting, answers } = recorded;
     const server = await startServer(ws, { runner: false });
+    assert.equal(sql(file, "PRAGMA integrity_check; PRAGMA foreign_key_check"), "ok");
     assert.equal(versionOf(file), versionOf(fresh));
     assert.deepEqual(schemaOf(file), schemaOf(fresh));
     for (const [route, expected] of Object.entries(answers)) {
@@ -66,7 +76,7 @@ for (const version of versions) {
       assert.deepEqual(shapedLike(json ?? text, expected), expected, route);
     }
 
-    const job = await server.lease(token);
+    const job = await server.lease(runner);
     assert.equal(job.id, waiting);
     assert.equal(job.sandbox.network, version === "1");
     const signature = `sha256=${createHmac("sha256", secret).update("{}").digest("hex")}`;
