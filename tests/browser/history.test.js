@@ -132,6 +132,9 @@ test("the dashboard of a project that regressed", async (t) => {
       all.join("\n"),
     );
     assert.match(await readout(), /raw [\d.]+ ms.*chained [\d.]+ ms/);
+    await page.getByLabel("Show").selectOption("changes");
+    assert.deepEqual(await texts(page, ".commits .name > a"), ["Step 8", "Step 4"]);
+    await page.getByLabel("Show").selectOption("");
 
     const { x, y, width } = await page.locator(".u-over").boundingBox();
     await page.mouse.move(x + 0.1 * width, y + 50);

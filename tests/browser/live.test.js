@@ -77,6 +77,10 @@ test("the dashboard of a server at work", { concurrency: true }, async (t) => {
     await shows(page, ".log", "last");
     await shows(list, ".runs .is-regression", "Regression in a");
     await shows(list, ".finding", "master has 1 open alert");
+
+    await leadsOn(list, () => list.locator(".alerts .name > a").click());
+    const ends = [job.base, job.head].map((commit) => commit.slice(0, 10)).join(" ");
+    await shows(list, ".facts", `tare compare ${ends} --profile`);
   });
 
   also("empty pages say what to do, and a page outlasts a restart", async (t) => {

@@ -218,10 +218,13 @@ test("the dashboard of a measured project", async (t) => {
   });
 
   await t.test(
-    "curves and failures are accessible and fit, on a desk and on a phone",
+    "curves and failures are accessible and fit, on a phone and in a small window",
     async (t) => {
-      for (const look of [{}, PHONE])
-        assert.deepEqual(await flaws(await at(t, `/runs/${crashed.id}`, look)), []);
+      const page = await at(t, `/runs/${crashed.id}`, PHONE);
+      assert.deepEqual(await flaws(page), []);
+      await page.emulateMedia({ colorScheme: "light" });
+      await page.setViewportSize({ width: 960, height: 700 });
+      assert.deepEqual(await flaws(page), []);
     },
   );
 });

@@ -16,6 +16,8 @@ import { plot } from "./plot.js";
 /** @import { Plot } from "./plot.js" */
 
 export const VALUE_DIGITS = 4;
+/** More of these would hide the changes of the code; the readout still has them. */
+const [MOST_MACHINE_FLAGS, MOST_ANCHOR_MARKS] = [3, 40];
 
 /** @param {Point} point */
 export function standing({ paired, imported, verdict }) {
@@ -30,7 +32,7 @@ export function subjectOf({ subject, run }) {
 
 /** "+6.8% worse". @param {Change} change @param {Better} better */
 function stepText({ compare, kind }, better) {
-  if (kind === "machine") return "machine";
+  if (kind === "machine") return "the machine moved";
   if (compare === null) return "change";
   return `${signed(changeOf(compare, better), 1)} ${compare < 100 ? "worse" : "better"}`;
 }
@@ -79,6 +81,15 @@ function describe(history, project, index) {
   ];
 }
 
+/** @param {History["anchors"]} anchors */
+const markedAnchors = (anchors) => (anchors.length > MOST_ANCHOR_MARKS ? [] : anchors);
+
+/** @param {Change[]} changes */
+function flagged(changes) {
+  const ofCode = changes.filter(({ kind }) => kind !== "machine");
+  return changes.length - ofCode.length > MOST_MACHINE_FLAGS ? ofCode : changes;
+}
+
 /** @param {History} history @param {number} factor @returns {Plot["lines"]} */
 function linesOf({ points, anchors }, factor) {
   /** @param {number | null} value */
@@ -89,7 +100,7 @@ function linesOf({ points, anchors }, factor) {
   if (points.every(({ level }) => level === null))
     return [{ values, ink: "accent", width: 1.5, markOf }];
   const levels = points.map(({ level }) => scaled(level));
-  const anchored = new Set(anchors.map(({ index }) => index));
+  const anchored = new Set(markedAnchors(anchors).map(({ index }) => index));
   return [
     { values, ink: "faint", width: 1, markOf: (i) => (levels[i] === null ? markOf(i) : null) },
     { values: levels, ink: "text", width: 0, markOf: (i) => (anchored.has(i) ? "anchor" : null) },
@@ -113,8 +124,8 @@ export function historyKey({ points, anchors, changes }, ...more) {
     kinds.filter((kind) => present.has(kind)),
     chained && [lineSample("accent banded"), "chained level, with its 95% band"],
     [lineSample(chained ? "faint" : "accent"), "raw level"],
-    anchors.length > 0 && [lineSample("anchor"), "measured against the anchor"],
-    changes.length > 0 && [lineSample("flag"), "change point"],
+    markedAnchors(anchors).length > 0 && [lineSample("anchor"), "measured against the anchor"],
+    flagged(changes).length > 0 && [lineSample("flag"), "change point"],
     ...more,
   );
 }
@@ -129,7 +140,7 @@ export function historyChart(history, project, more, ...above) {
   /** @param {Change} change */
   const size = ({ compare, kind }) =>
     kind === "machine" ? 0 : Math.abs(Math.log(Number(compare) / 100));
-  const steps = [...changes].sort((a, b) => size(b) - size(a));
+  const steps = [...flagged(changes)].sort((a, b) => size(b) - size(a));
   const { guest, flags = [] } = more;
   const spec = {
     ...more,

@@ -115,7 +115,8 @@
  *   anchor: {name: string, behind: number, run: Figure, verdict: Verdict | null} | null}} Health
  * @typedef {{from: Commit, to: Commit, commits: Figure}} Range
  * @typedef {Benchmark & Interval & {change: Figure, run: Figure,
- *   fixed: {how: "recovered" | "remeasured" | "rewritten", commit: string | null} | null}} Loss
+ *   fixed: {how: "recovered" | "remeasured" | "rewritten", commit: string | null,
+ *   subject: string | null} | null}} Loss
  * @typedef {{state: "running" | "found" | "range" | "none" | "stopped", name: string, runs: number,
  *   most_runs: number, note: string | null, culprits: Range[], steps: (Interval & {run: number,
  *   state: State, base: Commit, head: Commit, commits: Figure, verdict: Verdict | null})[]}} Bisection

@@ -1,8 +1,7 @@
 // Signing in and out, and asking for the role that an action needs.
 import { button, el, fill } from "../lib/dom.js";
 import { currentSession, loadSession, may, onSession, signIn, signOut } from "../lib/session.js";
-import { sentence } from "../lib/wording.js";
-import { ask, inform } from "./dialog.js";
+import { ask, showFailure } from "./dialog.js";
 import { field } from "./form.js";
 
 /** @import { Role, Session } from "../lib/types.js" */
@@ -15,7 +14,7 @@ function askForToken(need) {
   const content = [
     need && el("p", {}, `This needs a token with ${wanted}.`),
     field("Token", token, [
-      "Whoever runs the server makes one with ",
+      "Whoever runs the server makes one with",
       el("code", {}, `tare token add --project ${project} --role ${role} --name YOU --data DIR`),
     ]),
   ];
@@ -43,7 +42,7 @@ function signOutButton() {
       .then(() => (currentSession().signed_in ? signOut() : undefined))
       .then(
         () => location.reload(),
-        (error) => inform("Could not sign out", el("p", {}, sentence(error.message))),
+        (error) => showFailure("Could not sign out", error),
       ),
   );
 }

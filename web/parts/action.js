@@ -2,9 +2,8 @@
 import { button, el } from "../lib/dom.js";
 import { refresh } from "../lib/live.js";
 import { moment } from "../lib/time.js";
-import { sentence } from "../lib/wording.js";
 import { ensureRole } from "./account.js";
-import { ask, inform } from "./dialog.js";
+import { ask, showFailure } from "./dialog.js";
 import { field } from "./form.js";
 
 /** @import { Attributes } from "../lib/dom.js" */
@@ -23,7 +22,7 @@ export function actionButton(label, role, project, act, attributes) {
     try {
       if (await ensureRole(role, project)) await act();
     } catch (error) {
-      inform("That did not work", el("p", {}, sentence(/** @type {Error} */ (error).message)));
+      showFailure("That did not work", error);
     }
     acting = false;
     await refresh();

@@ -2,8 +2,7 @@
 // server on a private network is neither.
 import { button, el, fill } from "../lib/dom.js";
 import { announce } from "../lib/page.js";
-import { sentence } from "../lib/wording.js";
-import { inform } from "./dialog.js";
+import { inform, showFailure } from "./dialog.js";
 import { verbatim } from "./notice.js";
 
 /** Leaves the text selected in a dialog if even the old way fails. @param {string} text */
@@ -33,7 +32,7 @@ export function copyButton(label, textOf) {
     try {
       if (!(await copy(await textOf()))) return;
     } catch (error) {
-      inform("Could not copy", el("p", {}, sentence(/** @type {Error} */ (error).message)));
+      showFailure("Could not copy", error);
       return;
     }
     announce("Copied");

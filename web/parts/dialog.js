@@ -1,11 +1,13 @@
 // Modal dialogs. They stand outside `main`, so a view that redraws itself leaves them alone.
 import { button, el } from "../lib/dom.js";
+import { sentence } from "../lib/wording.js";
 import { form } from "./form.js";
+import { withCode } from "./notice.js";
 
 /** @import { Child } from "../lib/dom.js" */
 
 /** @param {string} title @param {...Child} content */
-export function openDialog(title, ...content) {
+function openDialog(title, ...content) {
   const dialog = el("dialog", { "aria-label": title }, el("h2", {}, title), ...content);
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);
@@ -34,4 +36,9 @@ export function inform(title, ...content) {
   const close = button("Close", () => dialog.close());
   const dialog = openDialog(title, ...content, el("div", { class: "buttons" }, close));
   return dialog;
+}
+
+/** @param {string} title @param {unknown} error */
+export function showFailure(title, error) {
+  inform(title, el("p", {}, withCode(sentence(/** @type {Error} */ (error).message))));
 }

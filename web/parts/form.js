@@ -1,6 +1,7 @@
 // Forms that are sent by script, and show the server's refusal beside their button.
 import { el, fill } from "../lib/dom.js";
 import { sentence } from "../lib/wording.js";
+import { withCode } from "./notice.js";
 
 /** @import { Child } from "../lib/dom.js" */
 
@@ -34,7 +35,7 @@ export function form(content, verb, send, beside) {
     if (submit.ariaDisabled === "true") return;
     submit.ariaDisabled = "true";
     fill(problem);
-    await send().catch((error) => fill(problem, sentence(error.message)));
+    await send().catch((error) => fill(problem, withCode(sentence(error.message))));
     submit.ariaDisabled = null;
   });
   return node;

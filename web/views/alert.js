@@ -63,9 +63,13 @@ function functionText(alert, evidence) {
     return blame ? blameText(blame) : "None stands out from the profile's noise.";
   }
   const { from, to } = suspectsOf(alert)[0];
-  const sides = { base: shortCommit(from.commit), head: shortCommit(to.commit) };
-  const link = el("a", { href: urls.compare(alert.project, sides) }, "Compare the two ends");
-  return ["No profile was taken. ", link, " to get one."];
+  const command = `tare compare ${shortCommit(from.commit)} ${shortCommit(to.commit)} --profile`;
+  return ["No profile was taken. This takes one: ", el("code", {}, command)];
+}
+
+/** The commit that won the worst loss back, if one did. @param {Alert} alert @param {Project} project */
+function remedy({ results: [{ fixed }] }, project) {
+  return fixed?.how === "recovered" && [commitLink(fixed.commit, project), " ", fixed.subject];
 }
 
 /** @param {Alert} alert */
@@ -101,10 +105,9 @@ function overview(alert, evidence, project) {
       facts([
         [single ? "Commit" : "Commits", suspects.map((range) => suspect(range, alert, project))],
         ["Function", functionText(alert, evidence)],
+        ["Fixed", fixed !== null && byline(remedy(alert, project), moment(fixed))],
       ]),
       decisionLine("Accepted", alert.accepted),
-      fixed !== null &&
-        el("p", { class: "decision" }, el("strong", {}, "Fixed"), " ", moment(fixed)),
     ),
   ];
 }

@@ -14,16 +14,16 @@ import { button, el, fill, refill } from "../lib/dom.js";
 import { bounds, compare, quantity } from "../lib/figures.js";
 import { setTrail } from "../lib/page.js";
 import { day } from "../lib/time.js";
-import { currentQuery, here, urls } from "../lib/urls.js";
+import { currentQuery, here, remember, urls } from "../lib/urls.js";
 import { plural, sentence, shortCommit } from "../lib/wording.js";
 import { alertList, loadAlerts } from "../parts/alerts.js";
-import { byline, commitLink, section } from "../parts/facts.js";
+import { byline, commitLink, section, toolbar } from "../parts/facts.js";
 import { choice } from "../parts/filters.js";
 import { notice } from "../parts/notice.js";
 import { paged } from "../parts/paged.js";
 import { row, sheet } from "../parts/sheet.js";
 
-/** @import { History, Project } from "../lib/types.js" */
+/** @import { History, Point, Project } from "../lib/types.js" */
 /** @import { Query } from "../lib/urls.js" */
 
 const [USUAL_LIMIT, MOST_POINTS] = ["200", 1000];
@@ -41,7 +41,7 @@ function load(project, query) {
 
 /** @param {History} history @param {Project} project */
 function commits(history, project) {
-  const { points, unit, thinned } = history;
+  const { points, unit, thinned, changes } = history;
   const reach = reachOf(points);
   const titles = {
     name: "Commit",
@@ -52,8 +52,9 @@ function commits(history, project) {
     bounds: "Interval",
     verdict: "Verdict",
   };
-  const body = el("tbody");
-  const more = paged(body, [...points.entries()].reverse(), 25, ([i, point]) => {
+  const [body, foot] = [el("tbody"), el("div")];
+  /** @param {[number, Point]} entry */
+  const rowsOf = ([i, point]) => {
     const cells = {
       name: [
         subjectOf(point),
@@ -67,9 +68,24 @@ function commits(history, project) {
       verdict: standing(point),
     };
     return [row(point.verdict ?? "", cells, titles)];
-  });
-  const title = thinned ? "The commits drawn, newest first" : "Commits, newest first";
-  return section(title, sheet("commits", titles, body, more));
+  };
+  const moved = new Set(changes.flatMap(({ index, kind }) => (kind === "machine" ? [] : index)));
+  /** @param {string | null} only */
+  const draw = (only) => {
+    const kept = [...points.entries()].filter(([i]) => !only || moved.has(i)).reverse();
+    const none = !kept.length && el("p", { class: "more" }, "The level did not change here.");
+    fill(foot, paged(body, kept, 25, rowsOf), none);
+  };
+  const only = currentQuery().get("only");
+  /** @type {[string, string][]} */
+  const options = [
+    ["", thinned ? "The commits drawn" : "All commits"],
+    ["changes", plural(moved.size, "change")],
+  ];
+  const which = choice("Show", options, only, (value) => (draw(value), remember({ only: value })));
+  draw(only);
+  const table = sheet("commits", titles, body, foot);
+  return el("section", {}, toolbar("Commits, newest first", which), table);
 }
 
 /** @param {History} history @param {(window: Query) => void} go */

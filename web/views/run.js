@@ -22,7 +22,7 @@ import { expectedEnd, provenance } from "../parts/run_list.js";
 import { runLog } from "../parts/run_log.js";
 import { runMethod } from "../parts/run_method.js";
 
-/** @import { Alert, Project, Run, Side, Summary } from "../lib/types.js" */
+/** @import { Alert, Project, Result, Run, Side, Summary } from "../lib/types.js" */
 
 /** @param {Side} side @param {Project} project */
 function sideText({ commit, subject, label }, project) {
@@ -88,7 +88,9 @@ function overview({ run, followUps, alerts, waits }, project) {
 
 /** @param {Run} run */
 function curves(run) {
-  const all = curvesOf(run.results);
+  /** @param {{results: Result[]}} curve */
+  const regressed = ({ results }) => Number(results.some((one) => one.verdict === "regression"));
+  const all = curvesOf(run.results).sort((a, b) => regressed(b) - regressed(a));
   if (!all.length) return null;
   const charts = el("div", { class: "cards wide" });
   const more = paged(charts, all, 12, (curve) => [curveChart(curve)]);
