@@ -150,6 +150,7 @@ test("a maintainer's actions", async (t) => {
     const files = [{ name: "<b>.diff", data: Buffer.from(diff).toString("base64") }];
     const { json } = await server.post(`${project.path}/runs`, { files }, submitter);
     await visit(page, `${root}/runs/${json.id}`);
+    await shows(page, "h1", "A patch on top of");
     await press(page, "Approve…");
     await shows(page, "dialog h3", "<b>.diff");
     assert.deepEqual(await texts(page, "dialog pre"), [diff]);

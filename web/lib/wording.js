@@ -38,8 +38,11 @@ export const isFinished = (run) => run.state !== "queued" && run.state !== "runn
 
 /** @param {Summary} run */
 export function runTitle(run) {
-  const { title, request, head } = run;
-  return title || request?.title || head.label || head.subject || shortCommit(head.commit);
+  const { title, request, head, origin } = run;
+  const commit = head.subject || shortCommit(head.commit);
+  // Only a runner reads a patch, so its subject comes with the result.
+  const usual = origin === "patch" ? `A patch on top of “${commit}”` : commit;
+  return title || request?.title || head.label || usual;
 }
 
 /** @param {Verdict} verdict @param {number} count */

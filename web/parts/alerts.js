@@ -14,7 +14,7 @@ import { row, sheet } from "./sheet.js";
 /** @import { Query } from "../lib/urls.js" */
 /** @typedef {Alert & {blame?: Blame | null}} Listed */
 
-const MOST_BLAMED = 5;
+const MOST_BLAMED = 10;
 
 export const sources = {
   run: "a paired run",

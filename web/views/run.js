@@ -35,6 +35,7 @@ function overview({ run, followUps, alerts, waits }, project) {
   /** @param {number} id */
   const link = (id) => el("a", { href: urls.run(id) }, `run ${id}`);
   const cause = run.error?.split("\n").slice(1).join("\n");
+  const patched = run.origin === "patch" ? "with the uploaded patches" : null;
   const blame = blameOf(run.id, run.profiles?.[0]);
   const verdict = el(
     "div",
@@ -69,7 +70,7 @@ function overview({ run, followUps, alerts, waits }, project) {
       { class: `card edged overview is-${statusOf(run)}` },
       verdict,
       facts([
-        ["Patched", sideText(run.head, project)],
+        ["Patched", sideText({ ...run.head, label: run.head.label ?? patched }, project)],
         ["Master", sideText(run.base, project)],
         ["Function", blame && el("span", { class: "clamped" }, blameText(blame))],
         ["Only", run.filters.join(", ")],
