@@ -11,7 +11,7 @@ const PLANTS = [
   { name: "ac_allocset_free", file: "allocset.c", nops: 10, run: "fifo --context allocset --chunk 64" },
   { name: "slab_alloc", file: "slab.c", nops: 24, run: "fifo --context slab --chunk 64" },
   { name: "bump_alloc", file: "bump.c", nops: 16, run: "reset --context bump --retain 1MB" },
-  { name: "ac_block_acquire", file: "block.c", nops: 100, run: "fifo --context generation --chunk 2048" },
+  { name: "ac_block_acquire", file: "block.c", nops: 500, run: "fifo --context generation --chunk 2048" },
   { name: "ac_cache_get", file: "cache.c", nops: 24, run: "cache --access hit" },
 ];
 const SETTINGS = ["local", "server"].flatMap((place) => ["default", "perf", "callgrind"].map((tool) => `${place}-${tool}`));

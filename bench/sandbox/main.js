@@ -6,7 +6,7 @@ import fs from "node:fs";
 import { config } from "../../tests/e2e/support/bench.js";
 import { root, Workspace } from "../../tests/e2e/support/workspace.js";
 
-const ROUNDS = Number(process.argv[2] ?? 140);
+const ROUNDS = Number(process.argv[2] ?? 120);
 const PAIRS = 24;
 const COST_ROUNDS = Math.min(ROUNDS, 20);
 const COST_PAIRS = 100;

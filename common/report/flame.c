@@ -88,9 +88,13 @@ static void put_label(struct buf *out, const struct frame *frame, double gain, d
     if (fabs(gain) >= LEAST_SHOWN_GAIN)
         buf_printf(&label, "%+.1f ", gain);
     wording_line(&label, frame->name);
-    while (room < label.size && room && (label.data[room] & 0xc0) == 0x80)
-        room--;
-    buf_truncate(&label, room < 4 && room < label.size ? 0 : room);
+    if (label.size > room) {
+        size_t kept = room < 4 ? 0 : room - 1;
+        while (kept && (label.data[kept] & 0xc0) == 0x80)
+            kept--;
+        buf_truncate(&label, kept);
+        buf_puts(&label, kept ? "…" : "");
+    }
     xml_append_text(out, buf_text(&label));
     buf_release(&label);
 }
@@ -134,6 +138,12 @@ static int put_profile(struct buf *out, const struct profile *profile, int top)
     struct buf title = {0};
     flame_init(&flame, profile);
     wording_profile(&title, profile);
+    /* Its frames may be too narrow for its name. */
+    if (profile->function_count && profile->functions[0].clear &&
+        profile_gain(profile->functions) > 0) {
+        buf_puts(&title, ". Most was gained by ");
+        wording_line(&title, profile->functions[0].name);
+    }
     put_line(out, top + ROW + 4, "bold", title.data);
     put_line(out, top + 2 * ROW + 4, "normal",
              profile->error

@@ -228,6 +228,7 @@ TEST(the_table_and_the_flame_graph_keep_a_name_as_text)
     assert_contains(table.data, "+10.00    60.00%    50.00%  <b>&x\n");
     assert_contains(picture.data, ">+10.0 &lt;b&gt;&amp;x</text>");
     assert_contains(picture.data, "width=\"643.6\" height=\"17\" fill=\"rgb(252,108,108)\"");
+    assert_contains(picture.data, "Most was gained by &lt;b&gt;&amp;x</text>");
     assert_null(strstr(picture.data, "<b>"));
     buf_release(&table);
     buf_release(&picture);
