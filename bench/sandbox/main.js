@@ -27,7 +27,7 @@ function deviation(values) {
   return Math.sqrt(values.reduce((sum, value) => sum + (value - centre) ** 2, 0) / (values.length - 1));
 }
 
-/** The mean with its 95% interval. @param {number[]} values @param {number} digits */
+/** The mean with its 95% interval, from ten values up. @param {number[]} values @param {number} digits */
 function estimate(values, digits) {
   const student = 1.96 + 2.5 / (values.length - 1);
   const margin = (student * deviation(values)) / Math.sqrt(values.length);
