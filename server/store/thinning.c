@@ -32,7 +32,8 @@ int thinning_samples(struct store *store, int64_t project_id, int64_t before_ms)
 static void replace_log(struct store *store, int64_t id, const char *log)
 {
     struct buf json = {0};
-    if (sql_text(store, "DELETE FROM reports WHERE run_id = ? RETURNING json", VALUES(ID(id)), &json))
+    if (sql_text(store, "DELETE FROM reports WHERE run_id = ? RETURNING json", VALUES(ID(id)),
+                 &json))
         sql_run(store, "INSERT INTO reports (run_id, json, log) VALUES (?, ?, ?)",
                 VALUES(ID(id), TEXT(buf_text(&json)), TEXT(log)));
     buf_release(&json);
