@@ -22,6 +22,7 @@ import { analysed, hostileName, hostileSubject } from "./support/scripted.js";
 const run = promisify(execFile);
 
 const config = `
+budget: 100ms
 benchmarks:
   - name: fifo/{size}
     run: sh bench.sh {size} tps
@@ -73,11 +74,12 @@ test.after(() => browser.close());
 test("the dashboard of a measured project", async (t) => {
   const ws = new Workspace(t);
   const { server, project, slow, crashed, broken } = await measuredProject(ws);
-  const at = (t, path, options) => open(t, browser, server.url + path, options);
-  const names = (page) => texts(page, ".result .name");
+  const permissions = ["clipboard-read", "clipboard-write"];
+  const page = await open(t, browser, server.url, { permissions });
+  const go = (path) => visit(page, server.url + path);
+  const names = () => texts(page, ".result .name");
 
-  await t.test("the list flags a regression, and leads to its run", async (t) => {
-    const page = await at(t, "/");
+  await t.test("the list flags a regression, and leads to its run", async () => {
     assert.deepEqual(await texts(page, ".runs td.verdict"), ["×failed", "×failed", "▼regression"]);
     await follow(page, "Regressions");
     assert.deepEqual(await texts(page, ".runs .name > a"), [hostileSubject]);
@@ -92,8 +94,8 @@ test("the dashboard of a measured project", async (t) => {
     await page.locator(".log", { hasText: "fifo/8" }).waitFor();
   });
 
-  await t.test("the table has the same words and digits as the gate's", async (t) => {
-    const page = await at(t, `/runs/${slow.id}`);
+  await t.test("the table has the same words and digits as the gate's", async () => {
+    await go(`/runs/${slow.id}`);
     const gate = await ws.tare(["gate", slow.head.commit], { env: project.env });
     const printed = gate.stdout
       .split("\n")
@@ -112,8 +114,8 @@ test("the dashboard of a measured project", async (t) => {
 
   await t.test(
     "a regression is drawn beyond the threshold, and an improvement beyond 100%",
-    async (t) => {
-      const page = await at(t, `/runs/${slow.id}?q=fifo`);
+    async () => {
+      await go(`/runs/${slow.id}?q=fifo`);
       const x = async (row, part) =>
         parseFloat(await page.getAttribute(`.result.is-${row} ${part}`, "x1"));
       assert.ok((await x("regression", ".interval")) < (await x("regression", ".threshold")));
@@ -122,23 +124,23 @@ test("the dashboard of a measured project", async (t) => {
     },
   );
 
-  await t.test("the keyboard sorts and filters, and the address keeps it", async (t) => {
-    const page = await at(t, `/runs/${slow.id}`);
+  await t.test("the keyboard sorts and filters, and the address keeps it", async () => {
+    await go(`/runs/${slow.id}`);
     await page.getByRole("searchbox").pressSequentially("fifo");
-    assert.deepEqual(await names(page), ["fifo/8", "fifo/64", "fifo/2048"]);
+    assert.deepEqual(await names(), ["fifo/8", "fifo/64", "fifo/2048"]);
     await page.getByRole("button", { name: "Compare" }).press("Enter");
-    assert.deepEqual(await names(page), ["fifo/8", "fifo/2048", "fifo/64"]);
+    assert.deepEqual(await names(), ["fifo/8", "fifo/2048", "fifo/64"]);
     await page.keyboard.press("Enter");
     await visit(page, page.url());
-    assert.deepEqual(await names(page), ["fifo/64", "fifo/2048", "fifo/8"]);
+    assert.deepEqual(await names(), ["fifo/64", "fifo/2048", "fifo/8"]);
     await page.getByLabel("Filter by verdict").selectOption("regression");
-    assert.deepEqual(await names(page), ["fifo/8"]);
+    assert.deepEqual(await names(), ["fifo/8"]);
     await page.getByRole("searchbox").fill("nothing");
     await page.getByText("No result matches").waitFor();
   });
 
-  await t.test("each family is a curve, in order of size", async (t) => {
-    const page = await at(t, `/runs/${slow.id}`);
+  await t.test("each family is a curve, in order of size", async () => {
+    await go(`/runs/${slow.id}`);
     const curves = await page.$$eval("figure", (all) =>
       all.map((figure) =>
         [...figure.querySelectorAll("figcaption, .x")].map((text) => text.textContent).join(" "),
@@ -151,8 +153,8 @@ test("the dashboard of a measured project", async (t) => {
     ]);
   });
 
-  await t.test("a hostile name stays text on its way to its result and history", async (t) => {
-    const page = await at(t, `/runs/${slow.id}`);
+  await t.test("a hostile name stays text on its way to its result and history", async () => {
+    await go(`/runs/${slow.id}`);
     for (const link of [hostileName, "History of this benchmark"]) {
       await follow(page, link);
       assert.deepEqual(await texts(page, "h1"), [hostileName]);
@@ -161,8 +163,8 @@ test("the dashboard of a measured project", async (t) => {
     }
   });
 
-  await t.test("a result's command measures that benchmark alone", async (t) => {
-    const page = await at(t, `/runs/${slow.id}/result?name=${encodeURIComponent(hostileName)}`);
+  await t.test("a result's command measures that benchmark alone", async () => {
+    await go(`/runs/${slow.id}/result?name=${encodeURIComponent(hostileName)}`);
     const command = (await page.textContent(".snippet pre")).replace("tare", '"$0"');
     const options = { cwd: ws.path("repo"), env: ws.env };
     const { stdout } = await run("sh", ["-c", `${command} --pairs 6 --json`, binary], options);
@@ -172,9 +174,8 @@ test("the dashboard of a measured project", async (t) => {
     );
   });
 
-  await t.test("a run is copied and downloaded in the forms that the gate prints", async (t) => {
-    const permissions = ["clipboard-read", "clipboard-write"];
-    const page = await at(t, `/runs/${slow.id}`, { permissions });
+  await t.test("a run is copied and downloaded in the forms that the gate prints", async () => {
+    await go(`/runs/${slow.id}`);
     const report = async (format) =>
       (await server.get(`/api/v1/runs/${slow.id}/report?format=${format}`)).text;
     const copied = async (label) => {
@@ -197,8 +198,8 @@ test("the dashboard of a measured project", async (t) => {
     assert.ok(JSON.parse(await downloaded("JSON")).results[0].samples.length >= 6);
   });
 
-  await t.test("a history goes by commit, and marks imported points as unpaired", async (t) => {
-    const page = await at(t, "/projects/alloc/benchmarks?q=fifo/8");
+  await t.test("a history goes by commit, and marks imported points as unpaired", async () => {
+    await go("/projects/alloc/benchmarks?q=fifo/8");
     await follow(page, "fifo/8");
     assert.deepEqual(await texts(page, ".commits td.verdict"), ["=unchanged", "▼regression", "unpaired"]);
     await page.locator(".plot").press("ArrowLeft");
@@ -208,19 +209,21 @@ test("the dashboard of a measured project", async (t) => {
     assert.deepEqual(await texts(page, ".commits td.verdict"), ["imported, unpaired"]);
   });
 
-  await t.test("what could not be measured shows its cause", async (t) => {
-    const page = await at(t, `/runs/${crashed.id}`);
+  await t.test("what could not be measured shows its cause", async () => {
+    await go(`/runs/${crashed.id}`);
     assert.match(await page.textContent(".headline"), /Could not measure fifo\/2048/);
     assert.match(await page.textContent(".remark.is-failed"), /<b>out of memory<\/b>/);
-    assert.equal((await names(page)).length, 13);
-    await visit(page, `${server.url}/runs/${broken.id}`);
+    assert.equal((await names()).length, 13);
+    await go(`/runs/${broken.id}`);
     assert.match(await page.textContent(".headline"), /Could not measure: .*treshold/);
   });
 
   await t.test(
     "curves and failures are accessible and fit, on a phone and in a small window",
-    async (t) => {
-      const page = await at(t, `/runs/${crashed.id}`, PHONE);
+    async () => {
+      await page.setViewportSize(PHONE.viewport);
+      await page.emulateMedia({ colorScheme: "dark" });
+      await go(`/runs/${crashed.id}`);
       assert.deepEqual(await flaws(page), []);
       await page.emulateMedia({ colorScheme: "light" });
       await page.setViewportSize({ width: 960, height: 700 });
