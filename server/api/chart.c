@@ -1,13 +1,14 @@
 /* One benchmark's history. */
 #include <math.h>
 
+#include "server/api/digits.h"
 #include "server/api/history.h"
 #include "server/history/window.h"
 #include "server/store/anchors.h"
 #include "server/store/losses.h"
 
 enum { USUAL_POINTS = 1000, MOST_POINTS = 100000, MOST_THINNED = 5000 };
-enum { STORED_DIGITS = 15, DERIVED_DIGITS = 7 };
+enum { ALL_DIGITS = 15, LEVEL_DIGITS = 7 };
 #define Z_OF_BAND 1.96
 
 struct chart {
@@ -28,6 +29,11 @@ static json_t *json_place(size_t place)
     return place == SIZE_MAX ? json_null() : json_integer((json_int_t)place);
 }
 
+static double unless_zero(int64_t number)
+{
+    return number ? (double)number : NAN;
+}
+
 /* Building an object for each point would take longer than all the rest of a long chart. */
 static void write_point(const struct point_facts *facts, void *context)
 {
@@ -36,37 +42,34 @@ static void write_point(const struct point_facts *facts, void *context)
     double reach = exp(Z_OF_BAND * level->error);
     const struct {
         const char *start;
-        int digits;
-        double value;
-    } figures[] = {{",\"value\":", STORED_DIGITS, chart->track.points[chart->index].value},
-                   {",\"compare\":", STORED_DIGITS, facts->interval.compare},
-                   {",\"low\":", STORED_DIGITS, facts->interval.low},
-                   {",\"high\":", STORED_DIGITS, facts->interval.high},
-                   {",\"level\":", DERIVED_DIGITS, level->value},
-                   {",\"level_low\":", DERIVED_DIGITS, level->value / reach},
-                   {",\"level_high\":", DERIVED_DIGITS, level->value * reach}};
-    const struct {
-        const char *start;
         json_t *value;
     } members[] = {{"{\"commit\":", json_text(facts->commit)},
                    {",\"subject\":", json_text(facts->subject)},
-                   {",\"date_ms\":", json_nonzero(facts->date_ms)},
-                   {",\"paired\":", json_boolean(facts->kind == POINT_PAIRED)},
-                   {",\"imported\":", json_boolean(facts->kind == POINT_IMPORTED)},
-                   {",\"run\":", json_nonzero(facts->run_id)},
                    {",\"verdict\":", json_text(facts->verdict)},
-                   {",\"index\":", json_place(chart->index)},
-                   {",\"chain\":", json_nonzero(level->chain)}};
+                   {",\"paired\":", json_boolean(facts->kind == POINT_PAIRED)},
+                   {",\"imported\":", json_boolean(facts->kind == POINT_IMPORTED)}};
+    const struct {
+        const char *start;
+        int digits;
+        double value;
+    } numbers[] = {{",\"index\":", ALL_DIGITS, (double)chart->index},
+                   {",\"date_ms\":", ALL_DIGITS, unless_zero(facts->date_ms)},
+                   {",\"run\":", ALL_DIGITS, unless_zero(facts->run_id)},
+                   {",\"value\":", ALL_DIGITS, chart->track.points[chart->index].value},
+                   {",\"compare\":", ALL_DIGITS, facts->interval.compare},
+                   {",\"low\":", ALL_DIGITS, facts->interval.low},
+                   {",\"high\":", ALL_DIGITS, facts->interval.high},
+                   {",\"chain\":", ALL_DIGITS, unless_zero(level->chain)},
+                   {",\"level\":", LEVEL_DIGITS, level->value},
+                   {",\"level_low\":", LEVEL_DIGITS, level->value / reach},
+                   {",\"level_high\":", LEVEL_DIGITS, level->value * reach}};
     for (size_t i = 0; i < COUNT_OF(members); i++) {
         buf_puts(chart->out, members[i].start);
         json_append(chart->out, members[i].value, false);
     }
-    for (size_t i = 0; i < COUNT_OF(figures); i++) {
-        char text[32] = "null";
-        if (isfinite(figures[i].value))
-            snprintf(text, sizeof text, "%.*g", figures[i].digits, figures[i].value);
-        buf_puts(chart->out, figures[i].start);
-        buf_puts(chart->out, text);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        buf_puts(chart->out, numbers[i].start);
+        digits_append(chart->out, numbers[i].value, numbers[i].digits);
     }
     buf_putc(chart->out, '}');
 }
