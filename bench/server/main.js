@@ -2,6 +2,7 @@
 // Serves the folder that generate.c has made, and adds to it. Opens each view VISITS times (3) in
 // Chromium with its cache off, then repeats each kind of API call that they made CALLS times (200).
 // Exits 1 if a target is missed.
+/* global document, MutationObserver */
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import http from "node:http";
@@ -122,7 +123,8 @@ async function timeCalls(origin, calls, names) {
 const ws = new Workspace({ after() {} });
 try {
   fs.symlinkSync(path.join(dir, "data"), ws.path("data"));
-  const server = await startServer(ws, { runner: false, flags: ["--lease", "1h"] });
+  const flags = /** @type {any} */ (["--lease", "1h"]);
+  const server = await startServer(ws, { runner: false, flags });
   const firstMs = await analysed(server);
   const scene = await setScene(server, path.join(dir, "repo"));
   remark(`${scene.commits.length} commits of ${scene.names.length} benchmarks, ${scene.runs} runs`);
