@@ -48,8 +48,8 @@ function locally(repo, profiler) {
 async function onServer(ws, repo, profiler) {
   fs.mkdirSync(ws.path("bin"));
   if (profiler !== "default") ws.file(profiler === "perf" ? "bin/valgrind" : "bin/perf", "#!/bin/sh\nexit 255\n");
-  ws.env.PATH = `${ws.path("bin")}:${process.env.PATH}`;
-  const server = await startServer(ws, { flags: ["--expose", ws.path("bin")] });
+  Object.assign(ws.env, { PATH: `${ws.path("bin")}:${process.env.PATH}` });
+  const server = await startServer(ws, { flags: /** @type {any} */ (["--expose", ws.path("bin")]) });
   const { env } = await server.addProject("allocator", repo);
   return async (name) => {
     const { json } = await repo.tare(["gate", name, "--base", "master", "--filter", name, "--json"], { env });

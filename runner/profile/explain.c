@@ -249,11 +249,10 @@ static bool explain(struct run *run, struct inquiry *inquiry, int64_t time_ms)
     profile->result = str_copy(inquiry->result->name);
     activity_begin(activity, "profiling %s", profile->benchmark);
     int status = choose_profiler(subject, &err);
-    if (!status)
+    if (!status) {
         status = gather(inquiry, profile, &err);
-    if (!status && should_recount(inquiry, profile))
-        recount(inquiry, profile);
-    if (subject->profiler) {
+        if (!status && should_recount(inquiry, profile))
+            recount(inquiry, profile);
         profile->profiler = str_copy(subject->profiler->name);
         profile->event = str_copy(subject->profiler->event);
     }

@@ -8,8 +8,6 @@
 #include "runner/profile/profiler.h"
 #include "verdict/random.h"
 
-#define assert_near(value, expected, margin) assert_true(fabs((value) - (expected)) <= (margin))
-
 static void assert_folds_to(const struct profiler *profiler, const char *text, const char *expected)
 {
     /* As it came, and with other line ends. */
