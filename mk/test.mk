@@ -17,10 +17,10 @@ test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
 test-e2e: build/tare
-	node --test tests/e2e/*.test.js
+	node --test --test-concurrency=$(JOBS) tests/e2e/*.test.js
 
 test-browser: build/tare
-	node --test tests/browser/*.test.js
+	node --test --test-concurrency=$(JOBS) tests/browser/*.test.js
 
 lint:
 	@scripts/deps build test lint node
