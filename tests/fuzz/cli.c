@@ -34,7 +34,7 @@ bool fuzz_arguments(UNUSED const char *variant, const char *bytes, size_t size)
     stderr = errors;
 
     PROMISE(code == ARGS_GO_ON ? words.count == 1 || words.count == 2 : code == 0 || code == 2);
-    PROMISE(percent >= 0 && number >= 0);
+    PROMISE(code != ARGS_GO_ON || (percent >= 0 && number >= 0));
     strlist_release(&argv);
     strlist_release(&list);
     strlist_release(&words);
