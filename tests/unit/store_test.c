@@ -29,7 +29,7 @@ static void tear_down(struct fixture *fixture)
     dir_remove(fixture->dir);
 }
 
-static const struct order order = {.commits = {"a", "b"}, .threshold = NAN};
+static const struct order usual = {.commits = {"a", "b"}, .threshold = NAN};
 
 static int64_t place(struct store *store, const struct project *project, const struct order *order)
 {
@@ -47,9 +47,9 @@ TEST(a_failed_query_undoes_its_whole_transaction)
     set_up(&fixture);
     struct store *store = fixture.store;
     store_begin(store);
-    assert_int_equal(place(store, &fixture.project, &order), 1);
-    assert_int_equal(place(store, &(struct project){.id = 99}, &order), 0);
-    assert_int_equal(place(store, &fixture.project, &order), 0);
+    assert_int_equal(place(store, &fixture.project, &usual), 1);
+    assert_int_equal(place(store, &(struct project){.id = 99}, &usual), 0);
+    assert_int_equal(place(store, &fixture.project, &usual), 0);
     assert_int_equal(store_commit(store, &fixture.err), -1);
     assert_contains(fixture.err.message, "FOREIGN KEY");
     assert_int_equal(queue_count(store, fixture.project.id, RUN_QUEUED), 0);
@@ -63,9 +63,9 @@ TEST(the_queue_has_room_up_to_its_limit)
     set_up(&fixture);
     store_begin(fixture.store);
     for (int i = 1; i < QUEUE_LIMIT; i++)
-        place(fixture.store, &fixture.project, &order);
+        place(fixture.store, &fixture.project, &usual);
     assert_int_equal(queue_room(fixture.store, &fixture.project, &fixture.err), 1);
-    place(fixture.store, &fixture.project, &order);
+    place(fixture.store, &fixture.project, &usual);
     assert_int_equal(queue_room(fixture.store, &fixture.project, &fixture.err), 0);
     assert_contains(fixture.err.message, "limit of 10000 queued runs");
     tear_down(&fixture);
