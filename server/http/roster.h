@@ -7,8 +7,8 @@
 #include <stddef.h>
 #include <sys/queue.h>
 
-#define ROSTER_SLACK 100 /* connections past the limit that have yet to see that they are closed   \
-                          */
+/* Connections past the limit that have yet to see that they are closed. */
+#define ROSTER_SLACK 100
 
 struct visitor {
     TAILQ_ENTRY(visitor) link;
