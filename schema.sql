@@ -287,6 +287,34 @@ CREATE TABLE links (
     PRIMARY KEY (series_id, machine_id, head_id, base_id)
 ) WITHOUT ROWID;
 
+-- A copy of a track's points and links for 512 commit ids, which is quicker to read; see
+-- server/store/packs.h. Any row may be deleted.
+CREATE TABLE packs (
+    series_id  INTEGER NOT NULL REFERENCES series,
+    machine_id INTEGER NOT NULL REFERENCES machines,
+    part       INTEGER NOT NULL, -- the commit's id, or a link's head's, divided by 512
+    unit       TEXT NOT NULL,
+    points     BLOB NOT NULL,
+    links      BLOB NOT NULL,
+    PRIMARY KEY (series_id, machine_id, part)
+);
+CREATE TRIGGER point_added AFTER INSERT ON points BEGIN
+    DELETE FROM packs
+    WHERE series_id = new.series_id AND machine_id = new.machine_id AND part = new.commit_id / 512;
+END;
+CREATE TRIGGER point_changed AFTER UPDATE ON points BEGIN
+    DELETE FROM packs
+    WHERE series_id = new.series_id AND machine_id = new.machine_id AND part = new.commit_id / 512;
+END;
+CREATE TRIGGER link_added AFTER INSERT ON links BEGIN
+    DELETE FROM packs
+    WHERE series_id = new.series_id AND machine_id = new.machine_id AND part = new.head_id / 512;
+END;
+CREATE TRIGGER link_changed AFTER UPDATE ON links BEGIN
+    DELETE FROM packs
+    WHERE series_id = new.series_id AND machine_id = new.machine_id AND part = new.head_id / 512;
+END;
+
 -- One series on one machine, with its small chart.
 CREATE TABLE tracks (
     id         INTEGER PRIMARY KEY,

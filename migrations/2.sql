@@ -105,6 +105,32 @@ CREATE TABLE links (
     PRIMARY KEY (series_id, machine_id, head_id, base_id)
 ) WITHOUT ROWID;
 
+CREATE TABLE packs (
+    series_id  INTEGER NOT NULL REFERENCES series,
+    machine_id INTEGER NOT NULL REFERENCES machines,
+    part       INTEGER NOT NULL,
+    unit       TEXT NOT NULL,
+    points     BLOB NOT NULL,
+    links      BLOB NOT NULL,
+    PRIMARY KEY (series_id, machine_id, part)
+);
+CREATE TRIGGER point_added AFTER INSERT ON points BEGIN
+    DELETE FROM packs
+    WHERE series_id = new.series_id AND machine_id = new.machine_id AND part = new.commit_id / 512;
+END;
+CREATE TRIGGER point_changed AFTER UPDATE ON points BEGIN
+    DELETE FROM packs
+    WHERE series_id = new.series_id AND machine_id = new.machine_id AND part = new.commit_id / 512;
+END;
+CREATE TRIGGER link_added AFTER INSERT ON links BEGIN
+    DELETE FROM packs
+    WHERE series_id = new.series_id AND machine_id = new.machine_id AND part = new.head_id / 512;
+END;
+CREATE TRIGGER link_changed AFTER UPDATE ON links BEGIN
+    DELETE FROM packs
+    WHERE series_id = new.series_id AND machine_id = new.machine_id AND part = new.head_id / 512;
+END;
+
 CREATE TABLE tracks (
     id         INTEGER PRIMARY KEY,
     project_id INTEGER NOT NULL REFERENCES projects,

@@ -13,7 +13,7 @@ import { Workspace, binary, root, until } from "../../tests/e2e/support/workspac
 const RUNS = Number(process.argv[2] ?? 1000);
 const recording = path.join(root, "build/bench-data.json");
 /** @type {Record<string, string>} */
-const PARTS = { samples: "samples", results: "results", reports: "report and log", points: "history", links: "history" };
+const PARTS = { samples: "samples", results: "results", reports: "report and log", points: "history", links: "history", packs: "history" };
 
 /** @typedef {{run: {results: {samples?: unknown[]}[]}, log: string}} Recording */
 

@@ -45,9 +45,7 @@ static void write_point(const struct point_facts *facts, void *context)
         json_t *value;
     } members[] = {{"{\"commit\":", json_text(facts->commit)},
                    {",\"subject\":", json_text(facts->subject)},
-                   {",\"verdict\":", json_text(facts->verdict)},
-                   {",\"paired\":", json_boolean(facts->kind == POINT_PAIRED)},
-                   {",\"imported\":", json_boolean(facts->kind == POINT_IMPORTED)}};
+                   {",\"verdict\":", json_text(facts->verdict)}};
     const struct {
         const char *start;
         int digits;
@@ -67,6 +65,9 @@ static void write_point(const struct point_facts *facts, void *context)
         buf_puts(chart->out, members[i].start);
         json_append(chart->out, members[i].value, false);
     }
+    buf_puts(chart->out, facts->kind == POINT_PAIRED ? ",\"paired\":true" : ",\"paired\":false");
+    buf_puts(chart->out,
+             facts->kind == POINT_IMPORTED ? ",\"imported\":true" : ",\"imported\":false");
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         buf_puts(chart->out, numbers[i].start);
         digits_append(chart->out, numbers[i].value, numbers[i].digits);

@@ -4,10 +4,11 @@
 #include "server/history/judge.h"
 #include "server/store/anchors.h"
 #include "server/store/grouping.h"
+#include "server/store/packs.h"
 #include "server/store/sketches.h"
 
 struct findings {
-    int64_t track_id, stale;
+    int64_t track_id, series_id, machine_id, stale;
     char *unit;
     struct sketch sketch;
     struct change_points detected;
@@ -54,6 +55,8 @@ static void analyse(struct store *store, const struct axis *axis, struct finding
     if (track.point_count)
         draw_sketch(&track, axis, &levels, &findings->sketch);
     findings->sketch.unit = findings->unit = str_copy(track.unit);
+    findings->series_id = track.series_id;
+    findings->machine_id = track.machine_id;
     findings->stale = track.stale;
     levels_release(&levels);
     peers_release(&peers);
@@ -71,6 +74,13 @@ static int follow_line(struct store *store, int64_t project_id, struct error *er
 static int keep(struct store *store, int64_t project_id, const struct axis *axis,
                 const struct findings *all, size_t count, struct error *err)
 {
+    /* One at a time, since the first packs of a long history are many. */
+    for (const struct findings *findings = all; findings < all + count; findings++) {
+        store_begin(store);
+        packs_fill(store, findings->series_id, findings->machine_id);
+        if (store_commit(store, err) || interrupt_check(err))
+            return -1;
+    }
     store_begin(store);
     for (const struct findings *findings = all; findings < all + count; findings++) {
         sketch_store(store, findings->track_id, findings->stale, &findings->sketch);

@@ -8,7 +8,7 @@
 #include "server/store/sql.h"
 
 /* Left out: whole tables, and columns whose names have one of these words. */
-static const char *const secret_tables[] = {"sessions", "outbox_channels"};
+static const char *const omitted_tables[] = {"sessions", "outbox_channels", "packs"};
 static const char *const secret_words[] = {"secret", "sha256", "password", "credential"};
 /* Columns that may hold an address, and so a password. */
 static const char *const address_columns[] = {"repo", "url", "value"};
@@ -46,7 +46,7 @@ void export_tables(struct store *store, struct strlist *tables)
         const char *name = rows_text(&rows);
         if (strpbrk(name, "\"/"))
             sql_damaged(store, "a table's name");
-        else if (!is_among(name, secret_tables, COUNT_OF(secret_tables)))
+        else if (!is_among(name, omitted_tables, COUNT_OF(omitted_tables)))
             strlist_add(tables, name);
     }
 }

@@ -1,6 +1,7 @@
 #include "server/store/tracks.h"
 
 #include "common/text.h"
+#include "server/store/packs.h"
 #include "server/store/sql.h"
 
 static int by_slot(const void *left, const void *right)
@@ -20,31 +21,37 @@ static void convert_units(struct track *track, const struct strlist *units)
     track->point_count = kept;
 }
 
+struct point_reading {
+    const struct axis *axis;
+    struct track *track;
+    struct strlist units;
+    bool unsorted;
+};
+
+static void add_point(const double *row, const char *unit, void *context)
+{
+    struct point_reading *reading = context;
+    struct track *track = reading->track;
+    struct strlist *units = &reading->units;
+    int32_t slot = axis_slot(reading->axis, (int64_t)row[POINT_COMMIT]);
+    if (slot == NO_SLOT)
+        return;
+    if (!units->count || !text_equal(unit, units->items[units->count - 1]))
+        strlist_add(units, unit);
+    reading->unsorted |= track->point_count && track->points[track->point_count - 1].slot > slot;
+    *MEM_PUSH(track->points, track->point_count) =
+        (struct point){slot, (int32_t)units->count - 1, row[POINT_VALUE]};
+}
+
 static void read_points(struct store *store, const struct axis *axis, struct track *track)
 {
-    struct strlist units = {0};
-    bool sorted = true;
-    struct rows rows = sql_query(
-        store, "SELECT commit_id, value, unit FROM points WHERE series_id = ? AND machine_id = ?",
-        VALUES(ID(track->series_id), ID(track->machine_id)));
-    for (int32_t last = NO_SLOT; rows_next(&rows);) {
-        struct point point = {.slot = axis_slot(axis, rows_integer(&rows))};
-        if (point.slot == NO_SLOT)
-            continue;
-        point.value = rows_real(&rows);
-        const char *unit = rows_text(&rows);
-        if (!units.count || !text_equal(unit, units.items[units.count - 1]))
-            strlist_add(&units, unit);
-        point.unit = (int32_t)units.count - 1;
-        *MEM_PUSH(track->points, track->point_count) = point;
-        sorted &= point.slot > last;
-        last = point.slot;
-    }
-    if (!sorted)
+    struct point_reading reading = {.axis = axis, .track = track};
+    packs_visit_points(store, track->series_id, track->machine_id, add_point, &reading);
+    if (reading.unsorted)
         qsort(track->points, track->point_count, sizeof *track->points, by_slot);
-    if (track->point_count)
-        convert_units(track, &units);
-    strlist_release(&units);
+    if (reading.units.items)
+        convert_units(track, &reading.units);
+    strlist_release(&reading.units);
 }
 
 static void read_direction(struct store *store, const struct axis *axis, struct track *track)
@@ -69,30 +76,40 @@ static void turn_round(struct link *link)
                                                       : link->outcome;
 }
 
+struct link_reading {
+    const struct axis *axis;
+    struct link *links;
+    size_t count;
+};
+
+static void add_link(const double *row, const char *unit, void *context)
+{
+    (void)unit;
+    struct link_reading *reading = context;
+    int kind = (int)row[LINK_KIND];
+    struct link link = {.base = axis_slot(reading->axis, (int64_t)row[LINK_BASE]),
+                        .head = axis_slot(reading->axis, (int64_t)row[LINK_HEAD]),
+                        .run_id = (int64_t)row[LINK_RUN],
+                        .purpose = (enum purpose)(kind % 8),
+                        .outcome = (enum outcome)(kind / 8 % 8),
+                        .gate = kind / 64,
+                        .ratio = row[LINK_RATIO],
+                        .error = row[LINK_ERROR],
+                        .margin = row[LINK_MARGIN]};
+    if (link.base == NO_SLOT || link.head == NO_SLOT || link.base == link.head)
+        return;
+    if (link.base > link.head)
+        turn_round(&link);
+    *MEM_PUSH(reading->links, reading->count) = link;
+}
+
 void links_read(struct store *store, int64_t series_id, int64_t machine_id, const struct axis *axis,
                 struct link **links, size_t *count)
 {
-    struct rows rows =
-        sql_query(store,
-                  "SELECT head_id, base_id, run_id, purpose, outcome, gate, ratio, error, margin"
-                  " FROM links WHERE series_id = ? AND machine_id = ?",
-                  VALUES(ID(series_id), ID(machine_id)));
-    while (rows_next(&rows)) {
-        struct link link = {.head = axis_slot(axis, rows_integer(&rows))};
-        link.base = axis_slot(axis, rows_integer(&rows));
-        if (link.base == NO_SLOT || link.head == NO_SLOT || link.base == link.head)
-            continue;
-        link.run_id = rows_integer(&rows);
-        link.purpose = (enum purpose)rows_integer(&rows);
-        link.outcome = (enum outcome)rows_integer(&rows);
-        link.gate = rows_integer(&rows);
-        link.ratio = rows_real(&rows);
-        link.error = rows_real(&rows);
-        link.margin = rows_real(&rows);
-        if (link.base > link.head)
-            turn_round(&link);
-        *MEM_PUSH(*links, *count) = link;
-    }
+    struct link_reading reading = {axis, *links, *count};
+    packs_visit_links(store, series_id, machine_id, add_link, &reading);
+    *links = reading.links;
+    *count = reading.count;
 }
 
 void track_read(struct store *store, int64_t id, const struct axis *axis, struct track *track)

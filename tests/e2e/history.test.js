@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { sql } from "./support/database.js";
 import { Branch } from "./support/history.js";
 import { madeResult, madeRun, startProject, startServer } from "./support/server.js";
 import { Workspace } from "./support/workspace.js";
@@ -110,6 +111,44 @@ test("charts", async (t) => {
     assert.deepEqual([changed(thin), thin.machines[0].points], [[200], 300]);
     await send(150);
     assert.deepEqual(changed(await chart("")), [150]);
+  });
+
+  await t.test("are the same once their rows are packed, through changes and a restore", async () => {
+    let factor = 1.1;
+    const branch = await Branch.make(ws, server, "packed", (n) => ({ x: n < 5 ? 10 : 10 * factor }));
+    branch.grow(700);
+    const measure = async (head) => {
+      await branch.ask(head - 1, head, { again: true });
+      await branch.work();
+    };
+    const results = [{ name: "x", unit: "ms", value: 10 }];
+    const commits = branch.commits.map((commit) => ({ commit, results }));
+    await branch.project.post("imports", { machine: "m1", commits });
+    /** Also checks it against the rows themselves. */
+    const packed = async () => {
+      const shown = await branch.get("history?name=x");
+      assert.equal(sql(ws.path("data/tare.db"), "DELETE FROM packs RETURNING length(links)"), "56");
+      assert.deepEqual(await branch.get("history?name=x"), shown);
+      await measure(branch.commits.length - 1);
+      return shown;
+    };
+    await measure(5);
+    assert.equal((await packed()).points[5].level, 11);
+    factor = 1.2;
+    await measure(5);
+    assert.deepEqual(column(await packed(), "level").slice(4, 6), [10, 12]);
+    branch.commits.length = 600;
+    await branch.push(1);
+    await branch.work();
+    assert.deepEqual(column(await packed(), "commit"), branch.commits);
+
+    const [copy, data] = [ws.path("copy.db"), ws.path("restored")];
+    await ws.tare(["backup", copy, "--data", server.data]);
+    await ws.tare(["restore", copy, "--data", data]);
+    const before = await branch.get("history?name=x");
+    await server.stop();
+    await Object.assign(server, { data }).start();
+    assert.deepEqual(await branch.get("history?name=x"), before);
   });
 
   await t.test("that are small never join two chains, between which a machine drifts", async () => {
