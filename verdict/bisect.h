@@ -18,10 +18,10 @@
 /* What one comparison said of the result. Repeats of a pair need seeds of their own. */
 struct bisect_reading {
     size_t base, head;    /* base < head */
-    bool failed;          /* no figure: a side did not build, crashed, or lacks the result */
     double compare;       /* percent; below 100 is worse. NAN if identical, or a side is zero */
     double error;         /* its standard error in percent; 0 or NAN if exact or identical */
     enum outcome outcome; /* read only where `compare` is NAN; OUTCOME_SAME if identical */
+    bool failed;          /* no figure: a side did not build, crashed, or lacks the result */
 };
 
 enum bisect_state {

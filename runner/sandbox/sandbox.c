@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -60,8 +59,8 @@ void sandbox_release(struct sandbox *sandbox)
 static void add_isolation(struct strlist *words, bool network)
 {
     ADD_WORDS(words, "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try",
-              "--hostname", "localhost", "--as-pid-1", "--new-session", "--die-with-parent",
-              "--chdir", "/", "--cap-drop", "ALL");
+              "--hostname", "localhost", "--as-pid-1", "--new-session", "--chdir", "/",
+              "--cap-drop", "ALL");
     if (!network)
         strlist_add(words, "--unshare-net");
     /* In a user namespace root would still own the system's files, and be free of the limit on
@@ -142,7 +141,9 @@ pid_t sandbox_start(const struct sandbox *sandbox, const struct enclosure *enclo
         environment_add_proxies(&changes);
     struct process_spec spec = {.argv = (const char *const *)words.items,
                                 .env = (const char *const *)changes.items};
-    pid_t pid = process_start(&spec, (int[]){input_fd, self, errors_fd}, SIGKILL, err);
+    /* Nothing ties bubblewrap to our life, since killing it as it starts leaves its child waiting
+     * for ever. The sandbox ends when its first process finds `input_fd` closed. */
+    pid_t pid = process_start(&spec, (int[]){input_fd, self, errors_fd}, 0, err);
     close(self);
     close(account_fds[0]);
     close(account_fds[1]);

@@ -1,6 +1,6 @@
 // What a sandboxed project can and cannot reach. Every target is a file or a listener of the test's.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
@@ -273,6 +273,29 @@ test("a run past its time limit fails, and a stopped spawner keeps nobody waitin
 
   repo.write({ "tare.yml": config([{ name: "b", run: "kill -STOP $PPID" }]) });
   assert.match((await tare(["check", "--sandbox"])).results.b.error, /was lost/);
+});
+
+test("kill -9 leaves nothing of a sandbox that is only starting", async (t) => {
+  const { ws, start } = project(t, [{ name: "b", run: "echo 1 ms" }]);
+  // Bubblewrap writes its report after it forks and before it lets the child go on.
+  const report = ws.path("report");
+  execFileSync("mkfifo", [report]);
+  const pipe = fs.openSync(report, fs.constants.O_RDWR | fs.constants.O_NONBLOCK);
+  t.after(() => fs.closeSync(pipe));
+  const full = Buffer.alloc(1 << 21);
+  fs.writeSync(pipe, full);
+  const real = execFileSync("sh", ["-c", "command -v bwrap"], { encoding: "utf8" }).trim();
+  ws.file("bin/bwrap", `#!/bin/bash\nexec ${real} --info-fd 99 "$@" 99>${report}\n`);
+  const tare = start(["check", "--sandbox"], { PATH: `${ws.path("bin")}:${process.env.PATH}` });
+  const children = (pid) =>
+    spawnSync("pgrep", ["-x", "-P", `${pid}`, "bwrap"], { encoding: "utf8" }).stdout.trim();
+  const outer = await until("bubblewrap", () => children(tare.pid));
+  const inner = await until("its child", () => children(outer));
+  t.after(() => isAlive(inner) && process.kill(inner, "SIGKILL"));
+  tare.kill("SIGKILL");
+  await once(tare, "exit");
+  fs.readSync(pipe, full);
+  await until("both to end", () => !isAlive(outer) && !isAlive(inner), 20_000);
 });
 
 const BROKEN_BUBBLEWRAP = "#!/bin/sh\necho 'bwrap: No permissions to make a namespace' >&2; exit 1\n";

@@ -42,7 +42,7 @@ TEST(a_damaged_mirror_heals)
         "find . -type f -exec truncate -s 0 {} +",
         "for f in $(find . -type f); do echo '[noise' >$f; done",
         "find objects -type f -exec truncate -s 0 {} +",
-        "rm " FORKS_FILE,
+        ("rm " FORKS_FILE),
         "echo noise >refs/heads/master",
         "echo noise >packed-refs",
         "rm -r HEAD refs",
