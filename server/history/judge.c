@@ -374,8 +374,8 @@ static struct track pool_links(const struct track *track, const struct peers *pe
 {
     struct track pooled = *track;
     pooled.links = mem_new(track->link_count + peers->link_count, sizeof *pooled.links);
-    for (size_t i = 0; i < track->link_count; i++)
-        pooled.links[i] = track->links[i];
+    if (track->links)
+        memcpy(pooled.links, track->links, track->link_count * sizeof *pooled.links);
     for (size_t i = 0; i < peers->link_count; i++)
         if (!find_link(track, peers->links[i].base, peers->links[i].head))
             pooled.links[pooled.link_count++] = peers->links[i];
