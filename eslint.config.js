@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["**/build/", "web/vendor/", "tests/fixtures/"] },
+  { ignores: ["**/build/", "web/vendor/", "tests/fixtures/", "tests/fuzz/seeds/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   {

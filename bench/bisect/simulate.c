@@ -13,9 +13,9 @@ struct scene {
     double loss;
     int steps;
     bool adjacent; /* the steps are in a row */
+    bool misread;
     double error;
     double broken; /* the share of commits */
-    bool misread;
 };
 
 static const struct scene scenes[] = {

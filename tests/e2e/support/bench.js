@@ -1,3 +1,4 @@
+// @ts-nocheck -- tests have no types, but bench/ imports this.
 // Small projects whose benchmarks print what a file says, so that every verdict is known.
 
 /** A tare.yml; JSON is YAML. */
