@@ -27,7 +27,8 @@ const MOST_GROWTH_MIB = 1;
 async function kindsOfRequest({ repo, server, project }, random) {
   const big = "/api/v1/projects/big";
   const { benchmarks } = (await server.get(`${big}/benchmarks`)).json;
-  const newest = (await server.get(`${big}/runs?limit=1`)).json.runs[0].id;
+  // Not simply the last run: the server queues some of its own, which have no results.
+  const newest = (await server.get(`${big}/runs?origin=push&limit=1`)).json.runs[0].id;
   const { alerts } = (await server.get(`${big}/alerts?limit=200`)).json;
   const below = (/** @type {number} */ count) => Math.floor(random() * count);
   const name = () => encodeURIComponent(benchmarks[below(benchmarks.length)].name);

@@ -1,6 +1,7 @@
 // A project to put under stress, and ways to look into its server.
 import { execFileSync } from "node:child_process";
 import http from "node:http";
+import { sql as runSql } from "../../tests/e2e/support/database.js";
 import { pushEvent, sealed } from "../../tests/e2e/support/payloads.js";
 
 /** @typedef {import("../../tests/e2e/support/workspace.js").Workspace} Workspace */
@@ -40,10 +41,7 @@ export function manyCommits(repo, count) {
  * @param {Setting["server"]} server
  * @param {string} query
  */
-export const sql = (server, query) =>
-  execFileSync("sqlite3", ["-cmd", ".timeout 5000", `${server.data}/tare.db`, query], {
-    encoding: "utf8",
-  }).trim();
+export const sql = (server, query) => runSql(`${server.data}/tare.db`, query);
 
 /**
  * A signed push, as `call` takes it.
