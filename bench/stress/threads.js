@@ -19,9 +19,9 @@ export default async function threads(ws) {
   /** @param {string[]} args */
   const node = (...args) => spawnSync(process.execPath, args, { cwd: root, env, encoding: "utf8" }).stdout;
   const tap = node("--test", "--test-reporter=tap", ...files);
-  const [passed, failed] = [tap.match(/^ok /gm) ?? [], tap.match(/^not ok .*/gm) ?? []];
+  const [passed, failed] = [tap.match(/^ok (?!.* # SKIP)/gm) ?? [], tap.match(/^not ok .*/gm) ?? []];
   claim(passed.length && !failed.length, `${passed.length} tests of ${files.length} files pass, and ${failed.length} fail`);
-  failed.forEach(remark);
+  for (const line of [...failed, ...(tap.match(/^ok .* # SKIP.*/gm) ?? [])]) remark(line);
   const burst = /(\d+) of \1 webhooks/.exec(node("bench/stress/main.js", "webhooks"));
   claim(burst, `${burst?.[0] ?? "not all webhooks"} sent at once are acknowledged`);
 

@@ -133,7 +133,8 @@ for (const plain of isRoot ? [false, true] : [true]) {
     assert.deepEqual(succeeded(online.results, "build"), names(allowed, { network: 1 }));
   });
 
-  test(`${who}, memory, processes and output are limited`, async (t) => {
+  const skip = process.env.TSAN_OPTIONS ? "ThreadSanitizer cannot run within 32 MiB" : false;
+  test(`${who}, memory, processes and output are limited`, { skip }, async (t) => {
     const hold = (mebibytes) => `dd if=/dev/zero bs=${mebibytes}M count=1 | sleep 60`;
     const { tare } = project(
       t,
