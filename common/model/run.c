@@ -112,6 +112,9 @@ void run_release(struct run *run)
         free(run->sides[side].name);
         free(run->sides[side].label);
         free(run->sides[side].config);
+        free(run->sides[side].build);
+        free(run->sides[side].compiler);
+        free(run->sides[side].settings);
     }
     for (size_t i = 0; i < run->profile_count; i++)
         profile_release(&run->profiles[i]);
@@ -123,6 +126,8 @@ void run_release(struct run *run)
     free(run->results);
     free(run->groups);
     free(run->command);
+    free(run->measured_at);
+    free(run->variant);
     free(run->error);
     strlist_release(&run->notes);
     *run = (struct run){0};

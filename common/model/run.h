@@ -106,6 +106,9 @@ struct run_side {
     char *name;   /* its branch, tag or patch's subject, where that is known */
     char *label;  /* what it has beyond the commit: "working tree", "+ fix.patch" */
     char *config; /* the tare.yml that it ran by */
+    char *build;  /* the command that built it; for `tare time`, NULL */
+    char *compiler; /* where a variant's CC names one; else it is the machine's toolchain */
+    char *settings; /* what a variant sets, as "CC=clang"; for `tare time`, the command */
 };
 
 struct machine {
@@ -123,6 +126,10 @@ struct run {
     struct machine machine;
     bool sandboxed;
     char *command; /* the `tare compare` line that repeats it */
+    char *measured_at; /* when it began, as 2026-01-31T12:00:00Z */
+
+    char *variant;      /* the head's name, if the run is one column of a table; see variants.h */
+    int shared_results; /* then the noisy results of all columns, which share one allowance */
 
     char *error;    /* RUN_FAILED: why nothing was measured */
     bool partial;   /* it was stopped early; its results are those that were finished by then */

@@ -73,6 +73,9 @@ static const struct field side_fields[] = {
     {"subject", TEXT, offsetof(struct run_side, subject)},
     {"name", TEXT, offsetof(struct run_side, name)},
     {"label", TEXT, offsetof(struct run_side, label)},
+    {"build", TEXT, offsetof(struct run_side, build)},
+    {"compiler", TEXT, offsetof(struct run_side, compiler)},
+    {"settings", TEXT, offsetof(struct run_side, settings)},
     {0},
 };
 
@@ -90,11 +93,18 @@ static const struct field run_fields[] = {
     {"bad_input", FLAG, OF_RUN(bad_input)},
     {"partial", FLAG, OF_RUN(partial)},
     {"command", TEXT, OF_RUN(command)},
+    {"measured_at", TEXT, OF_RUN(measured_at)},
     {"sandboxed", FLAG, OF_RUN(sandboxed)},
     {"confidence", FIGURE, OF_RUN(confidence)},
     {"build_s", ROUNDED, OF_RUN(build_s)},
     {"layout_s", ROUNDED, OF_RUN(layout_s)},
     {"measure_s", ROUNDED, OF_RUN(measure_s)},
+    {0},
+};
+
+static const struct field variant_fields[] = {
+    {"variant", TEXT, OF_RUN(variant)},
+    {"shared_results", COUNT, OF_RUN(shared_results)},
     {0},
 };
 
@@ -200,6 +210,8 @@ json_t *run_to_json(const struct run *run, bool raw)
     bool judged = run->state == RUN_DONE || run->state == RUN_FAILED;
     if (run->id)
         json_object_set_new(object, "id", json_integer(run->id));
+    if (run->variant)
+        put_fields(object, variant_fields, run);
     json_object_set_new(object, "state", json_string(run_state_names[run->state]));
     json_object_set_new(object, "verdict", json_text(judged ? verdict_names[run->verdict] : NULL));
     json_object_set_new(object, "seed", json_integer(run->seed));
@@ -288,6 +300,7 @@ int run_from_json(struct run *run, const json_t *object, struct error *err)
     run->verdict = verdict < 0 ? VERDICT_FAILED : (enum verdict)verdict;
     run->seed = json_get_integer(object, "seed");
     get_fields(object, run_fields, run);
+    get_fields(object, variant_fields, run);
     get_fields(json_object_get(object, "machine"), machine_fields, &run->machine);
     for (int side = 0; side < SIDE_COUNT; side++)
         side_from_json(&run->sides[side], json_object_get(object, side_names[side]));

@@ -127,6 +127,8 @@ bool judge_again(struct run *run, double threshold)
     size_t noisy_results = 0;
     for (size_t i = 0; i < run->result_count; i++)
         noisy_results += result_is_compared(&run->results[i]) && !run->results[i].exact;
+    if (run->shared_results > 0 && (size_t)run->shared_results > noisy_results)
+        noisy_results = (size_t)run->shared_results;
     bool whole = true;
     for (size_t i = 0; i < run->result_count; i++) {
         struct result *result = &run->results[i];
