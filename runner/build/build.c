@@ -7,7 +7,6 @@
 #include "common/base/crypto.h"
 #include "common/base/file.h"
 #include "common/base/process.h"
-#include "common/base/version.h"
 #include "runner/build/compile_cache.h"
 #include "runner/build/machine.h"
 #include "runner/build/manifest.h"
@@ -15,6 +14,11 @@
 #include "runner/build/variables.h"
 #include "runner/exec/sandbox/home.h"
 #include "runner/layouts/shims.h"
+
+/* Another Tare may have filled the cache. Raise this with any change to what a checkout holds, to
+ * the variables that a build is given, to what counts as its inputs, or to the files that are kept
+ * with it, layouts and link records included. A change to the shims is noticed by itself. */
+enum { CACHE_FORMAT = 1 };
 
 static void hash_text(struct buf *text, char short_hash[BUILD_KEY_LENGTH + 1])
 {
@@ -39,7 +43,9 @@ static void append_environment(struct buf *text, const struct build_options *opt
     const struct sandbox *sandbox = options->sandbox;
     machine_append_cpu(text);
     /* A build holds its own path, so it is of no use in a cache that was moved. */
-    buf_printf(text, TARE_VERSION "\n%s\n%d\n", options->cache->root, options->layouts);
+    buf_printf(text, "%d\n%s\n", CACHE_FORMAT, options->cache->root);
+    if (options->layouts)
+        shims_describe(text);
     if (!sandbox) {
         variables_append_stable(text);
         return;
@@ -153,10 +159,8 @@ static void add_build_env(struct strlist *env, const struct build *build,
     if (!options->layouts)
         return;
     char *shims = shims_dir(options, side_dir);
-    char *self = options->sandbox ? str_copy(SANDBOX_SELF) : process_self();
-    shims_use(env, shims, self, build->checkout, build->links);
+    shims_use(env, shims, build->checkout, build->links);
     free(shims);
-    free(self);
 }
 
 /* One run of the build command. */
@@ -253,11 +257,12 @@ static int check_out(const struct build *build, const struct build_options *opti
     char *links = str_format("%s/links", build->side_dir);
     char *home = str_format("%s/home", build->side_dir);
     char *shims = shims_dir(options, build->side_dir);
+    char *self = options->sandbox ? str_copy(SANDBOX_SELF) : process_self();
     int status = dir_make(src, err) || dir_make(links, err) ? -1 : 0;
     if (!status && checkout_write(options->checkout, options->source, src, build->checkout, err))
         status = error_wrap(err, "cannot check out %s", options->title);
     if (!status && options->layouts && options->config->build)
-        status = shims_write(shims, err);
+        status = shims_write(shims, self, err);
     if (!status && options->sandbox) {
         status = chmod(build->dir, 0700) ? error_errno(err, "cannot make %s private", build->dir)
                                          : home_make(home, &options->sandbox->home_links, err);
@@ -267,6 +272,7 @@ static int check_out(const struct build *build, const struct build_options *opti
     free(links);
     free(home);
     free(shims);
+    free(self);
     return status;
 }
 

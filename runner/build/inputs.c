@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 #include "runner/build/input_files.h"
 #include "runner/build/variables.h"
+#include "runner/layouts/shims.h"
 
 #define END_MARK "end"
 
@@ -72,6 +73,7 @@ static void add_traced(struct strlist *words, const struct trace_file *file,
     const char *in_checkout = path_below(path, scope->checkout);
     const char *go_cache = variables_get(scope->env, "GOCACHE");
     if (text_matches_any(bookkeeping, path) ||
+        text_equal(file->path, variables_get(scope->env, SHIMS_SELF_VARIABLE)) ||
         (go_cache && *go_cache && path_below(path, go_cache)))
         return;
     if (in_checkout && (uses & TRACE_MISSING) && (uses & TRACE_READ) && !written &&

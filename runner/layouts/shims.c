@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/base/file.h"
 #include "common/base/process.h"
@@ -87,6 +88,10 @@ static const char go_tool[] =
     "\"$TARE_SELF\" " CAPTURE_COMMAND " \"$TARE_LINKS\" \"$@\"\n"
     "exit 0\n";
 
+/* clang compiles in its own process, and takes more flags this way; "#" keeps it quiet. */
+static const char clang_options[] =
+    "CCC_OVERRIDE_OPTIONS=# ^-ffunction-sections ^-fdebug-compilation-dir=. ^-Qunused-arguments";
+
 static const struct {
     const char *name, *script;
 } shims[] = {{"cc1", compiler},  {"cc1plus", compiler},        {"f951", compiler},
@@ -111,12 +116,24 @@ int shims_write_go(const char *dir, const char *tool_shim, struct error *err)
     return failed ? -1 : 0;
 }
 
-int shims_write(const char *dir, struct error *err)
+int shims_write(const char *dir, const char *self, struct error *err)
 {
     int status = shims_write_go(dir, go_tool, err);
     for (size_t i = 0; i < COUNT_OF(shims) && !status; i++)
         status = write_script(dir, shims[i].name, shims[i].script, err);
+    char *link = str_format("%s/tare", dir);
+    unlink(link);
+    if (!status && symlink(self, link))
+        status = error_errno(err, "cannot make %s", link);
+    free(link);
     return status;
+}
+
+void shims_describe(struct buf *text)
+{
+    buf_printf(text, "%s\n%s%s", clang_options, go, go_tool);
+    for (size_t i = 0; i < COUNT_OF(shims); i++)
+        buf_printf(text, "%s\n%s", shims[i].name, shims[i].script);
 }
 
 /* Where Go is not installed, a build must not find a `go`. */
@@ -132,8 +149,7 @@ void shims_use_go(struct strlist *env, const char *dir)
     free(real);
 }
 
-void shims_use(struct strlist *env, const char *dir, const char *self, const char *checkout,
-               const char *records_dir)
+void shims_use(struct strlist *env, const char *dir, const char *checkout, const char *records_dir)
 {
     shims_use_go(env, dir);
     const char *own_path = getenv("COMPILER_PATH");
@@ -142,8 +158,6 @@ void shims_use(struct strlist *env, const char *dir, const char *self, const cha
     strlist_adopt(env, str_format("TARE_COMPILER_PATH=%s", own_path ? own_path : ""));
     strlist_adopt(env, str_format("TARE_CHECKOUT=%s", checkout));
     strlist_adopt(env, str_format("TARE_LINKS=%s", records_dir));
-    strlist_adopt(env, str_format("TARE_SELF=%s", self));
-    /* clang compiles in its own process, and takes more flags this way; "#" keeps it quiet. */
-    strlist_add(env, "CCC_OVERRIDE_OPTIONS=# ^-ffunction-sections ^-fdebug-compilation-dir=. "
-                     "^-Qunused-arguments");
+    strlist_adopt(env, str_format(SHIMS_SELF_VARIABLE "=%s/tare", dir));
+    strlist_add(env, clang_options);
 }

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import net from "node:net";
 import test from "node:test";
 import { config } from "./support/bench.js";
-import { until, Workspace } from "./support/workspace.js";
+import { binary, until, Workspace } from "./support/workspace.js";
 
 const exact = (run) => [{ name: "b", run, format: "lines", exact: true }];
 
@@ -71,6 +71,27 @@ test("ccache's folder alone is enough to compile nothing again", async (t) => {
   await compare();
   const outcomes = fs.readFileSync(ws.path("stats"), "utf8").match(/^(cache_miss|direct_cache_hit)$/gm);
   assert.deepEqual(outcomes, ["cache_miss", ...Array(3).fill("direct_cache_hit")]);
+});
+
+test("replacing Tare keeps builds and compiler output, unless the build itself ran it", async (t) => {
+  const build = (ws) => `CCACHE_STATSLOG=${ws.path("stats")} cc -c main.c && cc main.o -o main`;
+  const { ws, repo } = project(t, (ws) => ({
+    "main.c": '#include <stdio.h>\nint main(void) { puts("1 B"); }\n',
+    "tare.yml": config(exact("./main"), { build: build(ws) }),
+  }));
+  const installed = ws.path("installed-tare");
+  const reusedAfterUpgrade = async (release) => {
+    fs.writeFileSync(installed, Buffer.concat([fs.readFileSync(binary), Buffer.alloc(release)]), { mode: 0o755 });
+    const through = ["sh", "-c", `shift; exec ${installed} "$@"`, "sh"];
+    const { code, stderr } = await repo.tare(["check", "--log", ws.path("log")], { through });
+    assert.equal(code, 0, stderr);
+    return /already built/.test(fs.readFileSync(ws.path("log"), "utf8"));
+  };
+  assert.deepEqual([await reusedAfterUpgrade(1), await reusedAfterUpgrade(2)], [false, true]);
+  repo.write({ "tare.yml": config(exact("./main"), { build: `${build(ws)} && ${installed} --version` }) });
+  assert.equal(await reusedAfterUpgrade(3), false);
+  assert.deepEqual(fs.readFileSync(ws.path("stats"), "utf8").match(/^(cache_miss|direct_cache_hit)$/gm), ["cache_miss", "direct_cache_hit"]);
+  assert.equal(await reusedAfterUpgrade(4), false);
 });
 
 test("a volatile variable counts once a file of the build mentions it", async (t) => {
