@@ -130,7 +130,7 @@ static void write_stand_in(const struct draft *draft, const char *enter, struct 
 static void write_benchmarks(const struct draft *draft, const char *enter, const char *folder,
                              struct buf *out)
 {
-    buf_puts(out, "# Each `run` starts in the checkout's root, in many fresh processes. Short ones "
+    buf_puts(out, "# Each `run` starts in this file's folder, in many fresh processes. Short ones "
                   "give\n# a verdict soonest.\nbenchmarks:\n");
     const char *last_comment = NULL;
     for (size_t i = 0; i < draft->candidate_count; i++) {

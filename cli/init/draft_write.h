@@ -4,7 +4,7 @@
 
 #include "cli/init/draft.h"
 
-/* Appends the file. `folder` is the project's place in the repository: empty, or ending in "/". */
+/* Appends the file. `folder` leads from the file to the project: empty, or ending in "/". */
 void draft_write(struct draft *draft, const char *folder, struct buf *out);
 /* Appends the candidates that the file leaves out, if any, with `prefix` before each line. */
 void draft_write_passed_over(const struct draft *draft, const char *prefix, struct buf *out);

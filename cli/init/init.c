@@ -10,6 +10,7 @@
 #include "cli/init/kinds.h"
 #include "cli/output.h"
 #include "common/base/file.h"
+#include "common/base/text.h"
 #include "common/git/git.h"
 
 #define PYTHON_MARKS "pyproject\\.toml|setup\\.(py|cfg)"
@@ -84,41 +85,74 @@ static void keep_better(struct draft *best, struct draft *other)
     draft_release(other);
 }
 
-static int plan(const char *dir, struct draft *draft, struct error *err)
+static void plan(const struct source_tree *tree, struct draft *draft)
 {
-    struct source_tree tree = {0};
-    int status = source_tree_init(&tree, dir, err);
     for (size_t i = 0; i < COUNT_OF(build_systems); i++) {
-        if (!source_tree_has(&tree, build_systems[i].mark))
+        if (!source_tree_has(tree, build_systems[i].mark))
             continue;
         struct draft candidate = {.kind = build_systems[i].name};
-        build_systems[i].plan(&tree, &candidate);
+        build_systems[i].plan(tree, &candidate);
         keep_better(draft, &candidate);
     }
-    list_leftovers(&tree, draft);
-    source_tree_release(&tree);
-    return status;
+    list_leftovers(tree, draft);
 }
 
-/* The project is the one at the repository's root, unless the current folder has a better one. */
-static int compose(const char *root, struct draft *draft, struct buf *text, struct error *err)
+static bool has_benchmark_in(const struct draft *draft, const char *folder)
 {
-    char *folder = git_line(&(struct git){.dir = "."}, GIT_ARGS("rev-parse", "--show-prefix"), err);
-    int status = folder ? plan(root, draft, err) : -1;
-    if (!status && *folder) {
-        struct draft part = {0};
-        status = plan(".", &part, err);
-        bool better = part.kind && (!draft_count(draft) || is_better(&part, draft));
-        draft_release(better ? draft : &part);
-        if (better)
-            *draft = part;
-        else
-            *folder = '\0';
+    for (size_t i = 0; i < draft->candidate_count; i++) {
+        const struct draft_benchmark *one = &draft->candidates[i];
+        if (draft_uses(draft, one) && one->source && text_starts_with(one->source, folder))
+            return true;
     }
-    if (!status)
-        draft_write(draft, folder, text);
-    free(folder);
-    return status;
+    return false;
+}
+
+/* A folder's build file is often only a piece of the root's build, which then finds its benchmarks.
+ */
+static bool is_own_project(const struct draft *part, const char *folder, const struct draft *whole)
+{
+    if (!draft_count(part))
+        return part->kind && !whole->kind;
+    return is_better(part, whole) || !has_benchmark_in(whole, folder);
+}
+
+static bool has_project_outside(const struct source_tree *tree, const char *folder)
+{
+    for (size_t i = 0; i < tree->paths.count; i++) {
+        const char *path = tree->paths.items[i], *slash = strrchr(path, '/');
+        for (size_t k = 0; k < COUNT_OF(build_systems) && !text_starts_with(path, folder); k++)
+            if (pattern_matches(build_systems[k].mark, slash ? slash + 1 : path))
+                return true;
+    }
+    return source_tree_exists(tree, "tare.yml");
+}
+
+/* The project is the one at the repository's root, unless the current `folder` has its own. Its
+ * file belongs in that folder if the repository has other projects, and `in_folder` says so. */
+static int compose(const char *root, const char *folder, struct draft *draft, bool *in_folder,
+                   struct buf *text, struct error *err)
+{
+    struct source_tree whole = {0}, here = {0};
+    struct draft part = {0};
+    bool failed =
+        source_tree_init(&whole, root, err) || (*folder && source_tree_init(&here, ".", err));
+    if (!failed) {
+        plan(&whole, draft);
+        if (*folder)
+            plan(&here, &part);
+        bool own = is_own_project(&part, folder, draft);
+        if (own) {
+            draft_release(draft);
+            *draft = part;
+            part = (struct draft){0};
+        }
+        *in_folder = own && has_project_outside(&whole, folder);
+        draft_write(draft, own && !*in_folder ? folder : "", text);
+    }
+    draft_release(&part);
+    source_tree_release(&here);
+    source_tree_release(&whole);
+    return failed ? -1 : 0;
 }
 
 static int create(const char *path, const struct buf *text, struct error *err)
@@ -170,16 +204,18 @@ static int initialise(bool print, struct buf *out, struct error *err)
                          "`git init && git add -A && git commit` first");
     if (!root)
         return -1;
-    char *path = str_format("%s/tare.yml", root);
+    char *folder = git_line(&(struct git){.dir = "."}, GIT_ARGS("rev-parse", "--show-prefix"), err);
     struct draft draft = {0};
-    int status = compose(root, &draft, out, err);
+    bool in_folder = false;
+    int status = folder ? compose(root, folder, &draft, &in_folder, out, err) : -1;
     if (!status && !print) {
+        const char *path = draft_format(&draft, "%s/%stare.yml", root, in_folder ? folder : "");
         status = create(path, out, err);
         buf_truncate(out, 0);
         describe(path, &draft, out);
     }
     draft_release(&draft);
-    free(path);
+    free(folder);
     free(root);
     return status;
 }
@@ -194,7 +230,8 @@ int init_main(int argc, char **argv)
         .description =
             "Looks at a make, CMake, Meson, Cargo, Go, Python, Node.js, Maven or Gradle project\n"
             "and writes a commented tare.yml, with the benchmarks that it finds, at the\n"
-            "repository's root. An existing tare.yml is never replaced.",
+            "repository's root. In the folder of one of several projects, it writes it there.\n"
+            "An existing tare.yml is never replaced.",
         .tables = {flags}};
     struct strlist words = {0};
     int code = args_parse(&usage, argc, argv, &words);

@@ -103,6 +103,26 @@ test("without a benchmark it times the tests, from a project in a subfolder too"
   assert.equal(check.json.results[0].name, "tests");
 });
 
+test("each project of a monorepo gets its own file, and a piece of the root's build does not", async (t) => {
+  const part = { Makefile: projects.make.files.Makefile, "main.c": cMain };
+  const within = (folder) => Object.entries(part).map(([name, text]) => [`${folder}/${name}`, text]);
+  const monorepo = new Workspace(t).repo(Object.fromEntries([...within("a"), ...within("b c")]));
+  for (const folder of ["a", "b c"]) {
+    const cwd = path.join(monorepo.dir, folder);
+    assert.match((await monorepo.tare(["init"], { cwd })).stdout, new RegExp(`/${folder}/tare.yml`));
+    const check = await monorepo.tare(["check", "--json"], { cwd });
+    assert.deepEqual([check.code, check.json.results[0].name], [0, "bench_sum"], check.stderr);
+  }
+  assert.ok(!fs.existsSync(path.join(monorepo.dir, "tare.yml")));
+
+  const single = new Workspace(t).repo({ ...projects.CMake.files, "lib/CMakeLists.txt": "add_library(l l.c)\n" });
+  for (const folder of ["my timing", "lib"]) {
+    await single.tare(["init"], { cwd: path.join(single.dir, folder) });
+    assert.match(fs.readFileSync(path.join(single.dir, "tare.yml"), "utf8"), /-DP_BENCHMARKS=ON/);
+    fs.rmSync(path.join(single.dir, "tare.yml"));
+  }
+});
+
 test("with nothing to measure, the file says so and cannot pass", async (t) => {
   const repo = new Workspace(t).repo({ README: "Hello\n" });
   assert.equal((await repo.tare(["init"])).code, 0);
