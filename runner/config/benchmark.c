@@ -277,6 +277,11 @@ void benchmark_release(struct benchmark *benchmark)
     service_free(benchmark->service);
 }
 
+bool benchmark_times_itself(const struct benchmark *benchmark)
+{
+    return benchmark->metric == METRIC_TIME && !text_equal(benchmark->format, "time");
+}
+
 struct judging benchmark_judging(const struct benchmark *benchmark, const char *result)
 {
     struct judging judging = benchmark->judging;

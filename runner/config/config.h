@@ -78,6 +78,9 @@ void config_release(struct config *config);
 /* Reads `auto`, `off` or a time. */
 int config_parse_slices(const char *text, int64_t *slices_ms, struct error *err);
 
+/* Whether its figures are read from its output, rather than taken by Tare. */
+bool benchmark_times_itself(const struct benchmark *benchmark);
+
 /* The benchmark's own settings, then each matching rule of `results:` in order. `result` is the
  * name below the benchmark's: "passes" for "sort/4MB/passes", "" for the benchmark's own. */
 struct judging benchmark_judging(const struct benchmark *benchmark, const char *result);

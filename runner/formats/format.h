@@ -30,6 +30,10 @@ struct readings {
 /* Checks a format's name and its pattern (NULL unless the format is regex); else ERROR_INPUT. */
 int format_check(const char *format, const char *pattern, struct error *err);
 
+/* Whether the harness asks the kernel for the time directly, so that no preloaded library can
+ * change what it sees. `format` is that of `struct readings`, and may be NULL. */
+bool format_has_real_clock(const char *format);
+
 /* Fills the zeroed `out` with at least one reading; the caller releases it either way. Finding
  * none, or output that is cut short or ambiguous, is an ERROR_INPUT that gives `source` and the
  * line. */

@@ -186,6 +186,7 @@ static int warm_side(struct measurement *measurement, enum side side, struct sam
     measurement->sampling.spent_ns += clock_now_ns() - start_ns;
     pool_take_opened(workspace->build.pool, &measurement->binaries[side]);
     measurement->threads[side] = sample->outcome.threads;
+    measurement->real_clock |= format_has_real_clock(sample->readings.format);
     return discover_results(measurement, side, sample, err);
 }
 

@@ -29,6 +29,7 @@ struct measurement {
     struct buf note;
 
     struct thread_census threads[SIDE_COUNT]; /* in the warm-up */
+    bool real_clock;                          /* its harness has one, by the warm-up's format */
     struct result_table table;
     struct process_cost *costs;
     size_t cost_count;

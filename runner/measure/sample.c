@@ -8,12 +8,6 @@
 
 enum { PAD_BYTES = 4096, LOGGED_BYTES = 16384 };
 
-static bool reads_stdout(const struct benchmark *benchmark)
-{
-    return benchmark->metric == METRIC_TIME && strcmp(benchmark->format, "time") != 0 &&
-           !benchmark->output;
-}
-
 void sample_init(struct sample *sample, struct measurement *measurement, enum side side)
 {
     const struct benchmark *benchmark = measurement->definitions[side];
@@ -31,14 +25,15 @@ void sample_init(struct sample *sample, struct measurement *measurement, enum si
     int pad_bytes = (int)random_below(&measurement->random, PAD_BYTES);
     if (benchmark->metric != METRIC_INSTRUCTIONS)
         strlist_adopt(&sample->env, str_format("TARE_PAD=%0*d", pad_bytes, 0));
-    sample->job = (struct job){.command = benchmark->run,
-                               .dir = workspace->build.work_dir,
-                               .env = (const char *const *)sample->env.items,
-                               .cpus = &sample->cpus,
-                               .timeout_ms = benchmark->timeout_ms,
-                               .output = &sample->output,
-                               .only_output_end = !reads_stdout(benchmark),
-                               .daemon_fd = service ? service_output_fd(service) : 0};
+    sample->job =
+        (struct job){.command = benchmark->run,
+                     .dir = workspace->build.work_dir,
+                     .env = (const char *const *)sample->env.items,
+                     .cpus = &sample->cpus,
+                     .timeout_ms = benchmark->timeout_ms,
+                     .output = &sample->output,
+                     .only_output_end = !benchmark_times_itself(benchmark) || benchmark->output,
+                     .daemon_fd = service ? service_output_fd(service) : 0};
     /* An earlier process's file must not pass for this one's. */
     if (benchmark->output) {
         sample->output_path = benchmark->output[0] == '/'
@@ -125,10 +120,10 @@ int sample_read(struct sample *sample, struct error *err)
         sample_add_reading(sample, "", "ms", cpu_ms);
     else if (benchmark->metric == METRIC_MEMORY)
         sample_add_reading(sample, "", "B", peak_bytes);
-    else if (benchmark->metric == METRIC_TIME && strcmp(benchmark->format, "time") == 0)
-        sample_add_reading(sample, "", "ms", (double)sample->outcome.wall_ns / 1e6);
-    else if (benchmark->metric == METRIC_TIME)
+    else if (benchmark_times_itself(benchmark))
         status = read_printed(sample, err);
+    else if (benchmark->metric == METRIC_TIME)
+        sample_add_reading(sample, "", "ms", (double)sample->outcome.wall_ns / 1e6);
     if (!status && benchmark->also_cpu)
         status = add_also(sample, "cpu", "ms", cpu_ms, err);
     if (!status && benchmark->also_memory)

@@ -36,11 +36,6 @@ static void note_aside(struct measurement *measurement, const char *reason)
                 measurement->benchmark->name, reason);
 }
 
-static bool times_itself(const struct benchmark *benchmark)
-{
-    return benchmark->metric == METRIC_TIME && !text_equal(benchmark->format, "time");
-}
-
 /* A file that one side writes and the other uses could silently carry figures across. The head's
  * warm-up comes second, so what is written only once, as a cache is, does not show in it. */
 static char *find_shared(const struct trace *head, const struct trace *base)
@@ -97,13 +92,12 @@ static double least_threshold(const struct result_table *table)
 }
 
 /* After each switch a side fills the caches again, and wakes all its threads. */
-static double auto_slice_ms(const struct measurement *measurement, double process_ms,
-                            bool real_clock)
+static double auto_slice_ms(const struct measurement *measurement, double process_ms)
 {
     const double *peak_bytes = measurement->costs[0].peak_bytes;
     double slice_ms = fmin(fmax(process_ms / TURNS_WANTED, LEAST_SLICE_MS), MOST_SLICE_MS);
     /* A real clock is off by up to one turn, in a timed part that may be short. */
-    if (real_clock)
+    if (measurement->real_clock)
         slice_ms = LEAST_SLICE_MS;
     double more_threads =
         fabs(measurement->threads[SIDE_HEAD].mean - measurement->threads[SIDE_BASE].mean);
@@ -121,7 +115,7 @@ void slicing_plan(struct measurement *measurement, int64_t slices_ms)
     double shorter_ms = fmin(wall_ms[SIDE_BASE], wall_ms[SIDE_HEAD]);
     double longer_ms = fmax(wall_ms[SIDE_BASE], wall_ms[SIDE_HEAD]);
     bool timed = benchmark->metric == METRIC_TIME || benchmark->metric == METRIC_CPU;
-    bool automatic = slices_ms == CONFIG_SLICES_AUTO, go = text_equal(benchmark->format, "go");
+    bool automatic = slices_ms == CONFIG_SLICES_AUTO;
     if (slices_ms == CONFIG_SLICES_OFF || !timed || sampling_is_exact(&measurement->sampling) ||
         (automatic && !is_long(measurement)))
         return;
@@ -132,13 +126,13 @@ void slicing_plan(struct measurement *measurement, int64_t slices_ms)
         return;
     }
     double slice_ns =
-        1e6 * (automatic ? auto_slice_ms(measurement, shorter_ms, go) : (double)slices_ms);
+        1e6 * (automatic ? auto_slice_ms(measurement, shorter_ms) : (double)slices_ms);
     measurement->sliced = (struct sliced_sampling){
         .slice_ns = (int64_t)slice_ns,
         .patience_ns = (int64_t)(1e6 * (longer_ms + PATIENCE_MS)),
         .most_bias_ns = (int64_t)(slice_ns * least_threshold(&measurement->table) / 2),
-        .virtual_clock = times_itself(benchmark) && !go,
-        .real_clock = times_itself(benchmark) && go};
+        .virtual_clock = benchmark_times_itself(benchmark) && !measurement->real_clock,
+        .real_clock = measurement->real_clock};
     for (size_t i = 0; i < measurement->table.count; i++) {
         struct result *result = &measurement->table.results[i];
         result->sliced = result_is_compared(result) && !result->exact;

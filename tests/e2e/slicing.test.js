@@ -93,6 +93,14 @@ test("a side's clock leaves out the other's turns, and no deadline passes early"
   assert.deepEqual([...lines].sort(), ["backwards 0", "early 0", "lagged 1"]);
 });
 
+test("Go's output means the real clock, under any name of the format", async (t) => {
+  const body = `burn(30); printf("BenchmarkB 1 %d ns/op\\n", getenv("LD_PRELOAD") && SLICED ? 1 : 100);`;
+  for (const format of ["auto", "golang"]) {
+    const result = await project(t, body, { benchmark: { format } }).compare("--pairs", "2");
+    assert.deepEqual([result.sliced, result.samples[0][0]], [true, 100], result.note);
+  }
+});
+
 test("a wait falls wholly within its side's own time", async (t) => {
   const { ws, compare } = project(
     t,
