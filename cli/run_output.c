@@ -11,14 +11,29 @@
 #include "common/model/run_json.h"
 #include "common/report/report.h"
 #include "verdict/judge/gate.h"
+#include "verdict/judge/ranking.h"
 
 enum form { FORM_TABLE, FORM_JSON, FORM_MARKDOWN, FORM_CSV, FORM_JUNIT, FORM_FLAMES, FORM_COUNT };
 
 static const struct {
     const char *ending;
     report_writer *write; /* NULL for JSON */
-} forms[FORM_COUNT] = {{".txt", report_table}, {".json", NULL},        {".md", report_markdown},
-                       {".csv", report_csv},   {".xml", report_junit}, {".svg", report_flames}};
+    variants_writer *write_variants;
+} forms[FORM_COUNT] = {
+    {".txt", report_table, report_variants_table},
+    {".json", NULL, NULL},
+    {".md", report_markdown, report_variants_markdown},
+    {".csv", report_csv, report_variants_csv},
+    {".xml", report_junit, report_variants_junit},
+    {".svg", report_flames, report_variants_flames},
+};
+
+/* What is printed: one run, or a table of variants with its runs. */
+struct subject {
+    const struct run *runs;
+    size_t count;
+    const struct variant_runs *table; /* or NULL */
+};
 
 void run_output_init(struct run_output *output)
 {
@@ -28,6 +43,11 @@ void run_output_init(struct run_output *output)
             {"--markdown", NULL, FLAG_SWITCH, &output->markdown, "print it as Markdown"},
             {"--csv", NULL, FLAG_SWITCH, &output->csv, "print it as CSV"},
             {"--junit", NULL, FLAG_SWITCH, &output->junit, "print it as JUnit XML"},
+            {"--plain", NULL, FLAG_SWITCH, &output->plain,
+             "print it for a mail: ASCII, 72 columns"},
+            {"--verbose", NULL, FLAG_SWITCH, &output->verbose,
+             "also show the method and unchanged by-products"},
+            {"--memory", NULL, FLAG_SWITCH, &output->memory, "show peak memory beside each figure"},
             {"--report", "FILE", FLAG_LIST, &output->files,
              "also write it to FILE.txt, .json, .md, .csv or .xml"},
             {"--strict", NULL, FLAG_SWITCH, &output->strict,
@@ -56,12 +76,23 @@ bool run_output_wants_flames(const struct run_output *output)
     return false;
 }
 
+int run_output_spare(const struct run_output *output, const char *input, struct error *err)
+{
+    struct stat read, written;
+    for (size_t i = 0; i < output->files.count; i++)
+        if (stat(input, &read) == 0 && stat(output->files.items[i], &written) == 0 &&
+            read.st_dev == written.st_dev && read.st_ino == written.st_ino)
+            return error_set(err, ERROR_INPUT, "%s is the file that is read; choose another name",
+                             output->files.items[i]);
+    return 0;
+}
+
 int run_output_check(const struct run_output *output, struct error *err)
 {
-    if (output->json + output->markdown + output->csv + output->junit > 1)
+    if (output->json + output->markdown + output->csv + output->junit + output->plain > 1)
         return error_set(err, ERROR_INPUT,
-                         "choose one of --json, --markdown, --csv and --junit; --report FILE "
-                         "writes more");
+                         "choose one of --json, --markdown, --csv, --junit and --plain; "
+                         "--report FILE writes more");
     for (size_t i = 0; i < output->files.count; i++)
         if (form_of_file(output->files.items[i]) == FORM_COUNT)
             return error_set(err, ERROR_INPUT,
@@ -79,63 +110,111 @@ int run_output_check(const struct run_output *output, struct error *err)
     return 0;
 }
 
-static void render(struct buf *out, enum form form, const struct run_output *output,
-                   const struct run *run, const struct report_options *options)
+static json_t *subject_to_json(struct subject subject, bool raw, const struct run_output *output,
+                               const char *link)
 {
-    if (form != FORM_JSON) {
-        forms[form].write(out, run, options);
-        return;
+    json_t *object =
+        subject.table ? variant_runs_to_json(subject.table, raw) : run_to_json(subject.runs, raw);
+    if (subject.table) {
+        json_object_set_new(object, "ranking", ranking_to_json(subject.table));
+        json_object_set_new(object, "gated", json_boolean(!output->no_gate));
     }
-    json_t *object = run_to_json(run, output->samples);
     if (output->more)
         json_object_update_missing(object, output->more);
-    if (options->link)
-        json_object_set_new(object, "url", json_text(options->link));
-    json_append(out, object, !output->samples);
-    buf_putc(out, '\n');
+    if (link)
+        json_object_set_new(object, "url", json_text(link));
+    return object;
+}
+
+static void render(struct buf *out, enum form form, const struct run_output *output,
+                   struct subject subject, const struct report_options *options)
+{
+    if (form == FORM_JSON) {
+        json_append(out, subject_to_json(subject, output->samples, output, options->link),
+                    !output->samples);
+        buf_putc(out, '\n');
+    } else if (subject.table) {
+        forms[form].write_variants(out, subject.table, options);
+    } else {
+        forms[form].write(out, subject.runs, options);
+    }
+}
+
+/* `variant` and `result` may be NULL. What several variants share is printed once. */
+static void print_failure(struct strlist *printed, const char *variant, const char *result,
+                          const char *error)
+{
+    if (!error)
+        return;
+    struct error err;
+    error_set(&err, ERROR_SYSTEM, "%s%s%s", result ? result : "", result ? ": " : "", error);
+    if (variant) {
+        if (strlist_has(printed, err.message))
+            return;
+        strlist_add(printed, err.message);
+        error_prepend(&err, "%s", variant);
+    }
+    output_error(&err);
 }
 
 /* A program may be reading standard output, so the causes go where a person will see them. */
-static void print_failures(const struct run *run)
+static void print_failures(struct subject subject)
 {
-    struct error err;
-    if (run->error) {
-        error_set(&err, ERROR_SYSTEM, "%s", run->error);
-        output_error(&err);
+    struct strlist printed = {0};
+    for (const struct run *run = subject.runs; run < subject.runs + subject.count; run++) {
+        const char *variant = subject.table ? run->variant : NULL;
+        print_failure(&printed, variant, NULL, run->error);
+        for (size_t i = 0; i < run->result_count; i++)
+            print_failure(&printed, variant, run->results[i].name, run->results[i].error);
     }
-    for (size_t i = 0; i < run->result_count; i++) {
-        if (run->results[i].error) {
-            error_set(&err, ERROR_SYSTEM, "%s: %s", run->results[i].name, run->results[i].error);
-            output_error(&err);
-        }
-    }
+    strlist_release(&printed);
 }
 
-int run_output_print(const struct run_output *output, const struct run *run, const char *link)
+static int print(const struct run_output *output, struct subject subject, const char *link,
+                 int code)
 {
     enum form form = output->json       ? FORM_JSON
                      : output->markdown ? FORM_MARKDOWN
                      : output->csv      ? FORM_CSV
                      : output->junit    ? FORM_JUNIT
                                         : FORM_TABLE;
-    struct report_options options = {.link = link};
-    int code = run_exit_code(run, output->strict);
+    struct report_options options = {.plain = output->plain,
+                                     .verbose = output->verbose,
+                                     .memory = output->memory,
+                                     .no_gate = output->no_gate,
+                                     .link = link};
     struct buf text = {0};
     for (size_t i = 0; i < output->files.count; i++) {
         struct error err;
-        render(&text, form_of_file(output->files.items[i]), output, run, &options);
+        render(&text, form_of_file(output->files.items[i]), output, subject, &options);
         if (file_write(output->files.items[i], text.data, text.size, 0644, &err))
             code = output_error(&err);
         buf_release(&text);
     }
     /* A run that never started has no table, only its cause. */
-    bool only_cause = form == FORM_TABLE && run->error && !run->result_count;
+    bool only_cause = form == FORM_TABLE;
+    for (size_t i = 0; i < subject.count; i++)
+        only_cause &= subject.runs[i].error && !subject.runs[i].result_count;
     options.colour = output_wants_colour(STDOUT_FILENO);
     if (!only_cause)
-        render(&text, form, output, run, &options);
+        render(&text, form, output, subject, &options);
     else if (link)
         buf_printf(&text, "%s\n", link);
     if (only_cause || form != FORM_TABLE || !output_is_terminal(STDOUT_FILENO))
-        print_failures(run);
+        print_failures(subject);
     return output_text(&text, code);
+}
+
+int run_output_print(const struct run_output *output, const struct run *run, const char *link)
+{
+    return print(output, (struct subject){run, 1, NULL}, link, run_exit_code(run, output->strict));
+}
+
+int run_output_print_variants(const struct run_output *output, const struct variant_runs *table,
+                              const char *link)
+{
+    int code = variants_exit_code(table, output->strict);
+    if (output->no_gate && (code == EXIT_REGRESSION || code == EXIT_UNDECIDED))
+        code = EXIT_PASSED;
+    return print(output, (struct subject){table->runs, table->count, table}, link, code);
 }

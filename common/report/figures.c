@@ -88,6 +88,12 @@ void figures_bounds(struct buf *out, const struct interval *interval, int decima
     put_number(out, interval->high, decimals);
 }
 
+void figures_margin(struct buf *out, const struct interval *interval, int decimals)
+{
+    double margin = fmax(interval->high - interval->compare, interval->compare - interval->low);
+    put_number(out, ceil(margin * pow(10, decimals) - 1e-6) / pow(10, decimals), decimals);
+}
+
 static int decimals_for_digits(double value, int digits)
 {
     return value == 0 || !isfinite(value) ? 0 : digits - 1 - (int)floor(log10(fabs(value)));
@@ -148,6 +154,19 @@ void figures_quantity(struct buf *out, double value, const char *unit)
     free(shown);
 }
 
+void figures_beside(struct buf *out, double value, const struct result *result)
+{
+    const char *own_unit = result->unit ? result->unit : "";
+    if (result->exact) {
+        put_quantity(out, value, decimals_for_whole(value), own_unit);
+        return;
+    }
+    double factor = 1;
+    char *unit = readable_unit(own_unit, fabs(result->base > 0 ? result->base : value), &factor);
+    put_quantity(out, value * factor, decimals_for_digits(value * factor, DIGITS_ROUGH + 1), unit);
+    free(unit);
+}
+
 static bool division_agrees(const struct result *result, double base, double head)
 {
     int decimals = figures_decimals(result);
@@ -181,10 +200,10 @@ void figures_sides(struct buf sides[SIDE_COUNT], const struct result *result)
 }
 
 /* What a rise or a fall of the result is called. */
-static const char *direction_word(const struct result *result)
+static const char *direction_word(const struct result *result, bool rose)
 {
     const char *unit = result->unit ? result->unit : "";
-    bool rose = result->head > result->base, higher = result->better == BETTER_HIGHER;
+    bool higher = result->better == BETTER_HIGHER;
     if (higher && unit_better(unit) == BETTER_HIGHER)
         return rose ? "faster" : "slower";
     if (!higher && !isnan(factor_to(unit, "s")))
@@ -205,7 +224,7 @@ void figures_change(struct buf *out, const struct result *result)
         buf_puts(out, "none");
         return;
     }
-    const char *word = direction_word(result);
+    const char *word = direction_word(result, difference > 0);
     bool counted = text_equal(word, "more") || text_equal(word, "fewer");
     const char *unit = counted ? "" : result->unit;
     if (relative)
@@ -215,4 +234,46 @@ void figures_change(struct buf *out, const struct result *result)
     else
         figures_quantity(out, fabs(difference), unit);
     buf_printf(out, " %s", word);
+}
+
+/* The bounds of head / base - 1, in percent. Returns whether both are known. */
+static bool change_bounds(const struct result *result, double *least, double *most)
+{
+    const struct interval *interval = &result->interval;
+    bool higher = result->better == BETTER_HIGHER;
+    *least = (higher ? interval->low : 1e4 / interval->high) - 100;
+    *most = (higher ? interval->high : 1e4 / interval->low) - 100;
+    return !result->exact && isfinite(*most - *least) && isfinite(interval->high);
+}
+
+void figures_change_bounds(struct buf *out, const struct result *result)
+{
+    double least = NAN, most = NAN;
+    if (!change_bounds(result, &least, &most)) {
+        buf_puts(out, result->exact && !isnan(result->head - result->base) ? "(exact)" : "");
+        return;
+    }
+    int decimals = figures_decimals(result);
+    bool fell = rounded(result->change, decimals) == 0 ? result->better == BETTER_HIGHER
+                                                       : result->change < 0;
+    buf_putc(out, '(');
+    put_number(out, fell ? -most : least, decimals);
+    buf_puts(out, " to ");
+    figures_percent(out, fell ? -least : most, decimals);
+    buf_putc(out, ')');
+}
+
+bool figures_change_range(struct buf *out, const struct result *result)
+{
+    double least = NAN, most = NAN;
+    if (!change_bounds(result, &least, &most) || least > 0 || most < 0)
+        return false;
+    if (out) {
+        buf_puts(out, "between ");
+        figures_percent(out, -least, figures_decimals(result));
+        buf_printf(out, " %s and ", direction_word(result, false));
+        figures_percent(out, most, figures_decimals(result));
+        buf_printf(out, " %s", direction_word(result, true));
+    }
+    return true;
 }

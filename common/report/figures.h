@@ -17,12 +17,24 @@ int figures_decimals(const struct result *result);
 void figures_percent(struct buf *out, double percent, int decimals);
 void figures_bounds(struct buf *out, const struct interval *interval, int decimals);
 
+/* The distance to the farther bound, rounded up: "1.2". */
+void figures_margin(struct buf *out, const struct interval *interval, int decimals);
+
 /* Both sides in one unit, with the digits that make their quotient agree with the percentages. */
 void figures_sides(struct buf sides[SIDE_COUNT], const struct result *result);
 /* One quantity to three digits: "12.1 ms". */
 void figures_quantity(struct buf *out, double value, const char *unit);
+/* A variant's figure to four digits, or whole if it is exact. It is in the unit that suits the
+ * base of `result`, so that a row has one unit. */
+void figures_beside(struct buf *out, double value, const struct result *result);
 
 /* "3.2% slower", or the difference where a side is zero: "4 more". */
 void figures_change(struct buf *out, const struct result *result);
+/* The interval in the terms of that change: "(2.1 to 4.3%)". A bound in the other direction has a
+ * minus sign. */
+void figures_change_bounds(struct buf *out, const struct result *result);
+/* An interval that holds 100%, in words: "between 0.5% faster and 0.7% slower". Returns whether
+ * there is such a one; `out` may be NULL. */
+bool figures_change_range(struct buf *out, const struct result *result);
 
 #endif

@@ -175,3 +175,20 @@ void report_flames(struct buf *out, const struct run *run, const struct report_o
                WIDTH, height, WIDTH, height, buf_text(&body));
     buf_release(&body);
 }
+
+void report_variants_flames(struct buf *out, const struct variant_runs *table,
+                            const struct report_options *options)
+{
+    struct run all = {0}; /* borrows all but the profiles' titles */
+    for (const struct run *run = table->runs; run < table->runs + table->count; run++) {
+        for (size_t i = 0; i < run->profile_count; i++) {
+            struct profile *profile = MEM_PUSH(all.profiles, all.profile_count);
+            *profile = run->profiles[i];
+            profile->result = str_format("%s in %s", profile->result, run->variant);
+        }
+    }
+    report_flames(out, &all, options);
+    for (size_t i = 0; i < all.profile_count; i++)
+        free(all.profiles[i].result);
+    free(all.profiles);
+}

@@ -50,11 +50,7 @@ void grid_row_init_result(struct grid_row *row, const struct result *result)
     buf_puts(&cells[GRID_AS_BUILT], rough ? "~" : "");
     figures_percent(&cells[GRID_AS_BUILT], result->as_built.compare,
                     rough ? 0 : figures_interval_decimals(&result->as_built));
-    buf_puts(&cells[GRID_VERDICT], wording_is_within_threshold(result)
-                                       ? "within threshold"
-                                       : verdict_names[result->verdict]);
-    if (!result->gate && result->verdict != VERDICT_FAILED)
-        buf_puts(&cells[GRID_VERDICT], ", not gated");
+    wording_verdict(&cells[GRID_VERDICT], result);
     clean(row);
 }
 

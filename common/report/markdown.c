@@ -204,7 +204,7 @@ static void put_remarks(struct page *page)
 static void put_method(struct page *page)
 {
     struct strlist method = {0};
-    wording_method(&method, page->run);
+    wording_method(&method, page->run, false);
     for (size_t i = 0; i < method.count; i++) {
         buf_puts(&page->text, i ? "- " : "\n- ");
         put_text(page, method.items[i]);

@@ -227,7 +227,7 @@ void report_table(struct buf *out, const struct run *run, const struct report_op
         put_profile(&page, &run->profiles[i]);
 
     struct strlist method = {0};
-    wording_method(&method, run);
+    wording_method(&method, run, false);
     if (method.count || run->command || options->link)
         buf_putc(out, '\n');
     for (size_t i = 0; i < method.count; i++)

@@ -10,7 +10,7 @@
 #include "common/report/figures.h"
 #include "common/report/grid.h"
 
-enum { LONGEST_TITLE_BYTES = 16 };
+enum { LONGEST_TITLE_BYTES = 16, BYPRODUCT_REACH = 64 };
 
 void wording_line(struct buf *out, const char *text)
 {
@@ -30,6 +30,8 @@ void wording_side(struct buf *out, const struct run_side *side)
     if (name || side->label)
         buf_printf(out, " (%s%s%s)", name ? name : "", name && side->label ? ", " : "",
                    side->label ? side->label : "");
+    if (side->settings)
+        buf_printf(out, "; %s", side->settings);
 }
 
 const char *wording_side_title(const struct run *run, enum side side)
@@ -43,6 +45,33 @@ const char *wording_side_title(const struct run *run, enum side side)
 bool wording_is_within_threshold(const struct result *result)
 {
     return result->verdict == VERDICT_UNCHANGED && result->interval.high < 100;
+}
+
+bool wording_is_quiet_byproduct(const struct run *run, const struct result *result)
+{
+    if (result->gate || wording_is_within_threshold(result) ||
+        (result->verdict != VERDICT_UNCHANGED && result->verdict != VERDICT_IDENTICAL))
+        return false;
+    size_t own = (size_t)(result - run->results);
+    for (size_t i = own > BYPRODUCT_REACH ? own - BYPRODUCT_REACH : 0;
+         i < run->result_count && i <= own + BYPRODUCT_REACH; i++)
+        if (run->results[i].gate && text_equal(run->results[i].benchmark, result->benchmark))
+            return true;
+    return false;
+}
+
+void wording_verdict(struct buf *out, const struct result *result)
+{
+    buf_puts(out, wording_is_within_threshold(result) ? "within threshold"
+                                                      : verdict_names[result->verdict]);
+    if (!result->gate && result->verdict != VERDICT_FAILED)
+        buf_puts(out, ", not gated");
+}
+
+void wording_folded(struct buf *out, size_t count)
+{
+    buf_printf(out, "%zu unchanged by-product%s left out; --verbose shows %s.", count,
+               count == 1 ? " is" : "s are", count == 1 ? "it" : "them");
 }
 
 size_t wording_gist_size(const char *error)
@@ -210,11 +239,12 @@ static void put_effort(struct buf *out, const struct run *run)
     buf_printf(out, "Seed %" PRId64 ". ", run->seed);
 }
 
-void wording_method(struct strlist *paragraphs, const struct run *run)
+void wording_method(struct strlist *paragraphs, const struct run *run, bool no_gate)
 {
     static void (*const parts[])(struct buf *, const struct run *) = {
         put_reading, put_sampling, put_cpu, put_memory, put_effort};
-    for (size_t i = 0; run->result_count && i < COUNT_OF(parts); i++) {
+    /* The first part is about thresholds and verdicts. */
+    for (size_t i = no_gate; run->result_count && i < COUNT_OF(parts); i++) {
         struct buf text = {0};
         parts[i](&text, run);
         if (text.size)
