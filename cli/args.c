@@ -32,6 +32,7 @@ static int store(const struct flag *flag, const char *value, struct error *err)
         *(const char **)flag->target = value;
         return 0;
     case FLAG_LIST:
+    case FLAG_WORDS:
         strlist_add(flag->target, value);
         return 0;
     case FLAG_PERCENT:
@@ -66,7 +67,15 @@ static int take_flag(const struct flags *flags, int argc, char **argv, int *at, 
     if (!word[length] && *at + 1 == argc)
         return error_set(err, ERROR_INPUT, "%s needs a value: %s %s", word, word, flag->value_name);
     const char *value = word[length] ? word + length + 1 : argv[++*at];
-    return store(flag, value, err) ? error_wrap(err, "%s", flag->name) : 0;
+    if (store(flag, value, err))
+        return error_wrap(err, "%s", flag->name);
+    for (const char *more = flag->value_name;
+         flag->type == FLAG_WORDS && (more = strchr(more + 1, ' '));) {
+        if (*at + 1 == argc)
+            return error_set(err, ERROR_INPUT, "%s needs %s", flag->name, flag->value_name);
+        strlist_add(flag->target, argv[++*at]);
+    }
+    return 0;
 }
 
 static int take_all(const struct flags *flags, int argc, char **argv, struct strlist *words,

@@ -11,6 +11,7 @@ enum flag_type {
     FLAG_TEXT,     /* const char *, into argv */
     FLAG_YES_NO,   /* the same; "yes" unless a word for yes or no follows */
     FLAG_LIST,     /* struct strlist; the flag may be repeated */
+    FLAG_WORDS,    /* the same, taking as many words each time as `value_name` has */
     FLAG_PERCENT,  /* double */
     FLAG_DURATION, /* int64_t, in milliseconds */
     FLAG_NUMBER,   /* int64_t, not negative */
@@ -28,7 +29,7 @@ struct usage {
     const char *synopsis;    /* what follows "tare ": "compare [BASE [HEAD]] [options]" */
     const char *description; /* a paragraph or two, already wrapped */
     size_t least_words, most_words;
-    const struct flag *tables[4]; /* so that commands can share flags; unused ones are NULL */
+    const struct flag *tables[5]; /* so that commands can share flags; unused ones are NULL */
 };
 
 #define ARGS_GO_ON (-1)

@@ -4,7 +4,7 @@
 
 typedef int command_main(int argc, char **argv);
 
-command_main compare_main, check_main, calibrate_main, report_main;
+command_main compare_main, time_main, check_main, calibrate_main, report_main;
 command_main spawner_main, link_main, decode_main;
 command_main init_main;
 command_main import_main;

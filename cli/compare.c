@@ -3,7 +3,9 @@
 #include "cli/commands.h"
 #include "cli/local.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 #include "cli/run_output.h"
+#include "cli/variant_flags.h"
 #include "verdict/judge/gate.h"
 
 static int compare_once(struct local *local, const struct compare_options *options,
@@ -44,6 +46,41 @@ static int compare_each(struct local *local, const struct run_output *output)
     return code;
 }
 
+static int compare_variants(struct local *local, const struct variant_flags *flags,
+                            const struct run_output *output)
+{
+    struct error err;
+    struct progress progress = {0};
+    struct variants variants = {0};
+    struct variant_runs table = {0};
+    struct compare_options *options = &local->options;
+    int code = 0;
+    if (variant_flags_read(flags, options->source.base, &variants, &err)) {
+        code = output_error(&err);
+    } else {
+        variant_flags_append(&local->file_flags, flags);
+        options->source.file_flags = buf_text(&local->file_flags);
+        options->progress = progress_show;
+        options->progress_context = &progress;
+        variants_run(options, &variants, &table, &local->log);
+        progress_clear(&progress);
+        code = local_print_table(output, &table);
+    }
+    variants_release(&variants);
+    return code;
+}
+
+static int check_variants(const struct local *local, struct error *err)
+{
+    if (local->options.source.head || local->patch_files.count)
+        return error_set(err, ERROR_INPUT,
+                         "variants take the place of %s; give that as --variant NAME=%s, or use "
+                         "--both for a patch that all of them get",
+                         local->patch_files.count ? "--patch" : "HEAD",
+                         local->patch_files.count ? "PATCH" : "REV");
+    return 0;
+}
+
 static int check_each(struct local *local, const struct run_output *output, struct error *err)
 {
     if (!local->options.source.patches.count)
@@ -72,6 +109,8 @@ int compare_main(int argc, char **argv)
     local_init(&local, compare_run);
     run_output_init(&output);
     output.flames = true;
+    struct variant_flags variants;
+    variant_flags_init(&variants);
     bool each = false;
     const struct flag flags[] = {
         {"--patch", "FILE", FLAG_LIST, &local.patch_files,
@@ -93,10 +132,11 @@ int compare_main(int argc, char **argv)
         "compare [BASE [HEAD]] [options]",
         "Builds two versions of this repository and says whether HEAD is slower than BASE.\n"
         "HEAD defaults to the working tree with its uncommitted changes, and BASE to the merge\n"
-        "base with the default branch. With --patch, the head is BASE plus the patches.",
+        "base with the default branch. With --patch, the head is BASE plus the patches.\n"
+        "With --variant or --variants, several heads are measured together, in one table.",
         0,
         2,
-        {flags, local.choosing_flags, local.judging_flags, output.flags}};
+        {flags, variants.flags, local.choosing_flags, local.judging_flags, output.flags}};
     struct error err;
     struct strlist words = {0};
     int code = args_parse(&usage, argc, argv, &words);
@@ -104,11 +144,15 @@ int compare_main(int argc, char **argv)
     local.options.source.head = words.count > 1 ? words.items[1] : NULL;
     if (code == ARGS_GO_ON && (run_output_check(&output, &err) || local_prepare(&local, &err) ||
                                read_profiling(&local.options, &output, &err) ||
-                               (each && check_each(&local, &output, &err))))
+                               (each && check_each(&local, &output, &err)) ||
+                               (variant_flags_given(&variants) && check_variants(&local, &err))))
         code = output_error(&err);
-    if (code == ARGS_GO_ON)
+    if (code == ARGS_GO_ON && variant_flags_given(&variants))
+        code = compare_variants(&local, &variants, &output);
+    else if (code == ARGS_GO_ON)
         code = each ? compare_each(&local, &output) : compare_once(&local, &local.options, &output);
     strlist_release(&words);
+    variant_flags_release(&variants);
     run_output_release(&output);
     local_release(&local);
     return code;

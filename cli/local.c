@@ -94,14 +94,8 @@ static int read_patches(struct local *local, const char *flag, const struct strl
 {
     int status = 0;
     for (size_t i = 0; i < paths->count && !status; i++) {
-        const char *path = paths->items[i], *slash = strrchr(path, '/');
-        struct buf bytes = {.limit = PATCH_LIMIT_BYTES};
-        status = file_read(strcmp(path, "-") == 0 ? "/dev/stdin" : path, &bytes, err);
-        if (!status)
-            status = patch_series_read(series, slash ? slash + 1 : path, buf_text(&bytes),
-                                       bytes.size, err);
-        note_file(local, flag, path);
-        buf_release(&bytes);
+        status = patch_series_read_file(series, paths->items[i], err);
+        note_file(local, flag, paths->items[i]);
     }
     return status;
 }
@@ -189,6 +183,23 @@ int local_run(struct local *local, const struct compare_options *options, struct
     local->make_run(&watched, run, &local->log);
     progress_clear(&progress);
     return run->state == RUN_CANCELLED ? error_set(err, ERROR_INTERRUPTED, "interrupted") : 0;
+}
+
+int local_print_table(const struct run_output *output, struct variant_runs *table)
+{
+    bool interrupted = false, has_results = false;
+    for (size_t i = 0; i < table->count; i++) {
+        interrupted |= table->runs[i].state == RUN_CANCELLED;
+        has_results |= table->runs[i].partial;
+    }
+    int code = !interrupted || has_results ? run_output_print_variants(output, table, NULL) : 0;
+    if (interrupted) {
+        struct error err;
+        error_set(&err, ERROR_INTERRUPTED, "interrupted");
+        code = output_error(&err);
+    }
+    variant_runs_release(table);
+    return code;
 }
 
 int local_measure_alone(struct local *local, const struct usage *usage, int argc, char **argv,

@@ -3,6 +3,7 @@
 #define TARE_CLI_LOCAL_H
 
 #include "cli/args.h"
+#include "cli/run_output.h"
 #include "runner/compare/compare.h"
 
 struct local {
@@ -26,6 +27,8 @@ int local_prepare(struct local *local, struct error *err);
 /* Fills the zeroed `run` under a progress bar. Returns -1 if it was interrupted. */
 int local_run(struct local *local, const struct compare_options *options, struct run *run,
               struct error *err);
+/* Prints a table of variants, as far as it got, and releases it. Returns the exit code. */
+int local_print_table(const struct run_output *output, struct variant_runs *table);
 /* For a command whose one word is the revision: parses, prepares and runs, and prints why if the
  * run failed. Returns ARGS_GO_ON if there is a run to show, else the exit code. */
 int local_measure_alone(struct local *local, const struct usage *usage, int argc, char **argv,

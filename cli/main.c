@@ -20,6 +20,7 @@ static const struct command {
 } commands[] = {
     {"compare", compare_main, "measure two versions of this repository, with no server"},
     {"report", report_main, "show a saved run again: as a page, a chart or for a mail"},
+    {"time", time_main, "compare commands, with no repository"},
     {"init", init_main, "write a tare.yml for the project in this folder"},
     {"check", check_main, "build once, run each benchmark once and show what was read"},
     {"calibrate", calibrate_main, "say how noisy this machine is and what it can see"},

@@ -28,13 +28,13 @@ static void hash_text(struct buf *text, char short_hash[BUILD_KEY_LENGTH + 1])
 }
 
 /* Builds share compiler output only within a project; sandboxed ones, also within one user. */
-static void append_owner(struct buf *text, const struct build *build,
-                         const struct build_options *options)
+static void append_owner(struct buf *text, const struct build_options *options)
 {
+    const char *clone_dir = source_clone_dir(options->source);
     if (options->sandbox)
         buf_printf(text, "sandbox\n%d\n", (int)geteuid());
-    else if (build->clone_dir)
-        buf_printf(text, "%s\n", build->clone_dir);
+    else if (clone_dir)
+        buf_printf(text, "%s\n", clone_dir);
     buf_printf(text, "%s\n", options->project ? options->project : "");
 }
 
@@ -46,6 +46,8 @@ static void append_environment(struct buf *text, const struct build_options *opt
     buf_printf(text, "%d\n%s\n", CACHE_FORMAT, options->cache->root);
     if (options->layouts)
         shims_describe(text);
+    for (size_t i = 0; options->settings && i < options->settings->count; i++)
+        buf_append(text, options->settings->items[i], strlen(options->settings->items[i]) + 1);
     if (!sandbox) {
         variables_append_stable(text);
         return;
@@ -58,19 +60,19 @@ static void append_environment(struct buf *text, const struct build_options *opt
 }
 
 /* What else the build depends on is known only once it has run: see inputs.h. */
-static void make_key(struct build *build, const struct build_options *options)
+void build_key(const struct build_options *options, char key[BUILD_KEY_LENGTH + 1])
 {
     struct buf text = {0};
     buf_printf(&text, "%s\n%s\n%s\n", options->checkout->files_key, options->checkout->git_key,
                options->config->dir);
-    append_owner(&text, build, options);
+    append_owner(&text, options);
     append_environment(&text, options);
     if (options->config->build)
         buf_printf(&text, "%s\n", options->config->build);
     do {
         buf_putc(&text, '\n');
-        hash_text(&text, build->key);
-    } while (options->other && strcmp(build->key, options->other->key) == 0);
+        hash_text(&text, key);
+    } while (options->other && strcmp(key, options->other->key) == 0);
     buf_release(&text);
 }
 
@@ -135,12 +137,14 @@ static void make_side_env(struct strlist *env, const struct build *build,
 {
     strlist_release(env);
     strlist_adopt(env, str_format("TARE_SIDE=%s", side_names[options->side]));
-    if (options->sandbox) {
+    if (options->sandbox)
         strlist_adopt(env, str_format("PATH=%s", options->sandbox->search_path));
-        return;
-    }
-    variables_redirect(env, build->clone_dir, build->checkout);
-    compile_cache_share_go(env, build->checkout);
+    else
+        variables_redirect(env, build->clone_dir, build->checkout);
+    if (options->settings)
+        variables_add_settings(env, options->settings);
+    if (!options->sandbox)
+        compile_cache_share_go(env, build->checkout);
 }
 
 static struct input_scope scope_of(const struct build *build, struct helper *helper,
@@ -224,7 +228,7 @@ static int run_command(struct build *build, const struct build_options *options,
 {
     struct buf owner = {0}, environment = {0};
     char owner_hash[BUILD_KEY_LENGTH + 1], environment_hash[BUILD_KEY_LENGTH + 1];
-    append_owner(&owner, build, options);
+    append_owner(&owner, options);
     append_environment(&environment, options);
     hash_text(&owner, owner_hash);
     hash_text(&environment, environment_hash);
@@ -371,7 +375,7 @@ int build_init(struct build *build, const struct build_options *options, struct 
     if (options->checkout->linked)
         strlist_add_all(&build->linked, &options->checkout->linked->paths);
     build->sandboxed = options->sandbox != NULL;
-    make_key(build, options);
+    build_key(options, build->key);
     choose_folders(build, options);
     char *inputs_path = str_format("%s/inputs", build->dir);
     int status = reuse(build, options, inputs_path, activity)
@@ -385,10 +389,23 @@ int build_init(struct build *build, const struct build_options *options, struct 
     return status;
 }
 
+int build_init_here(struct build *build, const struct cache *cache, struct activity *activity,
+                    struct error *err)
+{
+    if (!(build->work_dir = realpath(".", NULL)))
+        return error_errno(err, "cannot find the current folder");
+    build->cache_root = str_copy(cache->root);
+    build->checkout = str_format("%s/empty", cache->scratch);
+    build->links = str_copy(build->checkout);
+    build->scratch = str_copy(build->checkout);
+    return open_build(build, &(struct build_options){0}, false, activity, err);
+}
+
 void build_release(struct build *build)
 {
-    if (build->pool) {
-        close_executor(build);
+    bool is_cached = build->pool && build->dir;
+    close_executor(build);
+    if (is_cached) {
         manifest_write(build->dir, build->side_dir);
         cache_note_use(build->dir);
     }

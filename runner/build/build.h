@@ -35,8 +35,9 @@ struct build_options {
     const struct checkout *checkout;
     enum side side;
     const struct config *config;
-    bool layouts;              /* record link commands, to repeat them for layouts */
-    const struct build *other; /* the other side's, if made: the two never share a folder */
+    const struct strlist *settings; /* a variant's, as for variables_add_settings; or NULL */
+    bool layouts;                   /* record link commands, to repeat them for layouts */
+    const struct build *other;      /* the other side's, if made: the two never share a folder */
     uint64_t layout_seed;
     struct cache *cache;
     struct source *source;
@@ -45,9 +46,15 @@ struct build_options {
     const cpu_set_t *cpus;
 };
 
+/* The key that build_init would give it. Builds with the same key are interchangeable. */
+void build_key(const struct build_options *options, char key[BUILD_KEY_LENGTH + 1]);
 /* Fills the zeroed `build`, which the caller releases either way. */
 int build_init(struct build *build, const struct build_options *options, struct activity *activity,
                struct error *err);
+/* Like build_init, for commands that run in the current folder, with nothing checked out or built.
+ */
+int build_init_here(struct build *build, const struct cache *cache, struct activity *activity,
+                    struct error *err);
 void build_release(struct build *build);
 
 #endif

@@ -9,13 +9,12 @@
 #include "common/base/file.h"
 #include "common/base/process.h"
 
-/* The first line of `program --version`, which the caller frees, or NULL. */
-static char *version_of(const char *program)
+/* The first line that a command prints, which the caller frees, or NULL. */
+static char *first_line_of(const char *const *argv, const char *const *env)
 {
     struct error ignored;
     struct buf output = {.limit = MIB};
-    struct process_spec spec = {.argv = (const char *[]){program, "--version", NULL},
-                                .timeout_ms = 10000};
+    struct process_spec spec = {.argv = argv, .env = env, .timeout_ms = 10000};
     char *line = NULL;
     if (process_run(&spec, &output, &output, &ignored) == 0)
         line = str_slice(buf_text(&output), strcspn(buf_text(&output), "\n"));
@@ -67,13 +66,18 @@ void machine_describe(struct machine *machine)
     buf_release(&cpuinfo);
     machine->cores = (int)sysconf(_SC_NPROCESSORS_ONLN);
     machine->kernel = str_format("%s %s", system.sysname, system.release);
-    machine->toolchain = version_of("cc");
+    machine->toolchain = first_line_of(WORDS("cc", "--version"), NULL);
     char hash[CRYPTO_HEX_SIZE];
     char *class = str_format("%s\n%d\n%s", machine->cpu, machine->cores,
                              machine->toolchain ? machine->toolchain : "");
     crypto_sha256(class, strlen(class), hash);
     machine->id = str_slice(hash, 12);
     free(class);
+}
+
+char *machine_compiler(const struct strlist *env)
+{
+    return first_line_of(WORDS("/bin/sh", "-c", "$CC --version"), (const char *const *)env->items);
 }
 
 void machine_append_cpu(struct buf *text)

@@ -87,6 +87,37 @@ const char *variables_get(const struct strlist *changes, const char *name)
     return getenv(name);
 }
 
+static void add_setting(struct strlist *changes, const char *name, const char *value)
+{
+    const char *old = variables_get(changes, name);
+    char *bare = str_format("$%s", name), *braced = str_format("${%s}", name);
+    struct buf change = {0};
+    buf_printf(&change, "%s=", name);
+    size_t start = change.size;
+    for (const char *separator = ""; value;) {
+        const char *colon = strchr(value, ':');
+        char *part = str_slice(value, strcspn(value, ":"));
+        bool is_self = text_equal(part, bare) || text_equal(part, braced);
+        if (!is_self || (old && *old))
+            buf_printf(&change, "%s%s", separator, is_self ? old : part);
+        separator = is_self && change.size == start ? "" : ":";
+        value = colon ? colon + 1 : NULL;
+        free(part);
+    }
+    strlist_adopt(changes, buf_take(&change));
+    free(bare);
+    free(braced);
+}
+
+void variables_add_settings(struct strlist *changes, const struct strlist *settings)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        char *name = str_slice(settings->items[i], strcspn(settings->items[i], "="));
+        add_setting(changes, name, settings->items[i] + strlen(name) + 1);
+        free(name);
+    }
+}
+
 /* The caller frees it. NULL if `dir` is not in the clone, or the checkout has no such place. */
 static char *same_place(const char *dir, const char *clone_dir, const char *checkout)
 {

@@ -4,273 +4,242 @@
 #include <string.h>
 
 #include "common/base/clock.h"
-#include "common/base/cpus.h"
-#include "common/base/crypto.h"
 #include "common/base/file.h"
 #include "runner/build/machine.h"
+#include "runner/build/variables.h"
 #include "runner/compare/adoption.h"
-#include "runner/compare/advice.h"
 #include "runner/compare/missing_files.h"
 #include "runner/compare/repeat.h"
+#include "runner/compare/session.h"
+#include "runner/compare/variant_base.h"
 #include "runner/measure/definitions.h"
 #include "runner/measure/identical.h"
-#include "runner/measure/schedule.h"
 #include "runner/measure/summary.h"
-#include "runner/profile/explain.h"
-#include "runner/profile/hot_code.h"
 
-#define UNTRUSTED_TIME_MS ((int64_t)4 * 60 * 60 * 1000)
-
-struct comparison {
-    struct compare_options options; /* with the seed and the layouts settled */
-    enum side first_side;           /* the head, if the base is not to be built */
-    bool layouts_apart;
-    struct run *run;
-    struct activity activity;
-    struct cache cache;
-    struct sandbox sandbox; /* if the run is sandboxed */
-    struct source *source;
-    struct sides sides;
-    struct workspace workspaces[SIDE_COUNT];
-    struct measurements measurements;
-};
-
-static int open_source(struct comparison *comparison, struct error *err)
+static int open_source(struct session *session, struct error *err)
 {
-    const struct cache *cache = &comparison->cache;
-    const char *repo_dir = comparison->options.source.repo_dir;
+    const struct cache *cache = &session->cache;
+    const char *repo_dir = session->options.source.repo_dir;
     char *scratch = str_format("%s/git", cache->scratch);
-    bool untrusted = comparison->options.sandbox.untrusted;
+    bool untrusted = session->options.sandbox.untrusted;
     char *modules = str_format("%s/modules", untrusted ? cache->scratch : cache->root);
     if (dir_make(scratch, err) == 0)
-        comparison->source = source_new(repo_dir ? repo_dir : ".", scratch, modules, err);
-    if (comparison->source)
-        source_set_credential(comparison->source, comparison->options.source.credential);
+        session->source = source_new(repo_dir ? repo_dir : ".", scratch, modules, err);
+    if (session->source)
+        source_set_credential(session->source, session->options.source.credential);
     free(scratch);
     free(modules);
-    return comparison->source ? 0 : -1;
+    return session->source ? 0 : -1;
 }
 
-/* An untrusted tare.yml could ask for any budget. */
-static int64_t time_limit_ms(const struct sandbox_policy *policy)
+static int plan(struct session *session, struct comparison *comparison,
+                const struct variant_base *table, struct error *err)
 {
-    return policy->time_ms || !policy->untrusted ? policy->time_ms : UNTRUSTED_TIME_MS;
-}
-
-static int confine(struct comparison *comparison, struct error *err)
-{
-    const struct sandbox_policy *policy = &comparison->options.sandbox;
-    if (time_limit_ms(policy))
-        comparison->activity.deadline_ms = clock_now_ms() + time_limit_ms(policy);
-    if (!policy->on && !policy->untrusted)
-        return 0;
-    const char *const *hidden = WORDS(comparison->cache.root, comparison->options.source.repo_dir);
-    if (sandbox_init(&comparison->sandbox, policy, hidden, err))
-        return -1;
-    comparison->run->sandboxed = true;
-    struct buf limits = {0};
-    limits_describe(&comparison->sandbox.limits, &limits);
-    runlog_note(comparison->activity.log, "each side has a sandbox, with at most %s", limits.data);
-    buf_release(&limits);
-    return 0;
-}
-
-static int plan(struct comparison *comparison, struct error *err)
-{
-    struct compare_options *options = &comparison->options;
     struct sides *sides = &comparison->sides;
     struct run *run = comparison->run;
-    if (cache_init(&comparison->cache, options->cache_dir, err) || confine(comparison, err) ||
-        open_source(comparison, err) ||
-        sides_init(sides, &options->source, comparison->source, run, err))
+    struct compare_options options = session->options;
+    if (sides_init(sides, &comparison->source, session->source, run, err))
         return -1;
-    options->source.config_path = sides->config_path;
-    run->command = repeat_command(options, run, sides->uncommitted);
-    runlog_note(comparison->activity.log, "%s", run->command);
-    if (!options->measure.layouts)
-        options->measure.layouts = sides->configs[SIDE_BASE].layouts;
-    for (int side = 0; side < SIDE_COUNT && options->measure.has_metric; side++)
-        for (size_t i = 0; i < sides->configs[side].benchmark_count; i++)
-            benchmark_set_metric(&sides->configs[side].benchmarks[i], options->measure.metric);
-    definitions_note_builds(&run->notes, sides->configs);
+    options.source.config_path = sides->config_path;
+    run->command = table ? repeat_variants(&options, table, run->seed)
+                         : repeat_command(&options, run, sides->uncommitted);
+    runlog_note(session->activity.log, "%s", run->command);
     const struct config *configs[SIDE_COUNT] = {0};
-    for (int side = comparison->first_side; side < SIDE_COUNT; side++)
-        configs[side] = &sides->configs[side];
-    return measurements_plan(&comparison->measurements, configs, &options->measure,
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        for (size_t i = 0; i < sides->configs[side].benchmark_count && options.measure.has_metric;
+             i++)
+            benchmark_set_metric(&sides->configs[side].benchmarks[i], options.measure.metric);
+        if (side >= (int)session->first_side)
+            configs[side] = &sides->configs[side];
+        /* The same files are no sign of the same speed in another environment. */
+        options.measure.no_skip |= table && variant_has_settings(comparison->source.variants[side]);
+    }
+    if (!table || (!comparison->source.variants[SIDE_BASE]->build &&
+                   !comparison->source.variants[SIDE_HEAD]->build))
+        definitions_note_builds(&run->notes, sides->configs);
+    return measurements_plan(&comparison->measurements, configs, &options.measure,
                              comparison->workspaces, err);
 }
 
 /* One tree has one tare.yml, so if the trees are the same, all of it is. */
-static bool skip_same_trees(struct comparison *comparison)
+static void skip_same_trees(struct comparison *comparison)
 {
     struct measurements *all = &comparison->measurements;
     if (strcmp(comparison->sides.trees[SIDE_BASE], comparison->sides.trees[SIDE_HEAD]) != 0 ||
         !all->items[0].may_skip)
-        return false;
+        return;
     for (size_t i = 0; i < all->count; i++)
         all->items[i].identical = true;
     strlist_add(&comparison->run->notes,
                 "The two sides are the same tree, so nothing was built or measured. Change "
                 "something, name another base, or add --no-skip.");
-    return true;
+    summary_fill_run(comparison->run, all);
 }
 
-static int build_side(struct comparison *comparison, enum side side, struct error *err)
+/* The baseline is built once for all variants, and so are variants that differ only as they run. */
+static const struct build *find_build(const struct session *session,
+                                      const struct build_options *order)
 {
-    const struct compare_options *options = &comparison->options;
-    struct workspace *base = &comparison->workspaces[SIDE_BASE];
-    struct workspace *workspace = &comparison->workspaces[side];
+    char key[BUILD_KEY_LENGTH + 1];
+    build_key(order, key);
+    for (size_t i = 0; i < session->builds.count; i++) {
+        const struct build *build = &session->builds.items[i];
+        if (build->pool && strcmp(build->key, key) == 0)
+            return build;
+    }
+    return NULL;
+}
+
+/* `command_failed` is set if it is the project's build command that has failed. */
+static int build_side(struct session *session, struct comparison *comparison, enum side side,
+                      bool *command_failed, struct error *err)
+{
+    const struct compare_options *options = &session->options;
+    const struct variant *variant = comparison->source.variants[side];
     /* With one seed, a function has the same alignment on both sides of a pair, which cancels most
      * of what layouts add. */
-    bool apart = comparison->layouts_apart || options->measure.layout_seed;
+    bool apart = session->layouts_apart || options->measure.layout_seed;
+    char *title = variant ? str_format("%s (%s)", variant->name, side_names[side])
+                          : str_copy(side_full_titles[side]);
     struct build_options order = {
-        .title = side_full_titles[side],
+        .title = title,
         .checkout = &comparison->sides.checkouts[side],
         .side = side,
         .config = &comparison->sides.configs[side],
+        .settings = variant ? &variant->env : NULL,
         .layouts = options->measure.layouts != 1,
-        .other = side == SIDE_HEAD ? &base->build : NULL,
+        .other = side == SIDE_HEAD ? &comparison->workspaces[SIDE_BASE].build : NULL,
         .layout_seed = apart ? random_derive((uint64_t)options->measure.layout_seed, side) : 0,
-        .cache = &comparison->cache,
-        .source = comparison->source,
-        .sandbox = comparison->run->sandboxed ? &comparison->sandbox : NULL,
+        .cache = &session->cache,
+        .source = session->source,
+        .sandbox = session->sandboxed ? &session->sandbox : NULL,
         .project = options->sandbox.project,
-        .cpus = &workspace->cpus};
-    workspace->sandboxed = comparison->run->sandboxed;
-    if (build_init(&workspace->build, &order, workspace->activity, err))
+        .cpus = &session->cpus};
+    const struct build *build = find_build(session, &order);
+    int status = 0;
+    if (!build) {
+        struct build *fresh = session_new_build(session);
+        status = build_init(fresh, &order, &session->activity, err);
+        *command_failed = fresh->command_failed;
+        build = fresh;
+    }
+    free(title);
+    if (status)
         return -1;
-    workspace->spawner = base->spawner && !order.sandbox
-                             ? base->spawner
-                             : spawner_new(workspace->build.executor, err);
-    return workspace->spawner ? 0 : -1;
+    /* A stranger's choice of program is not run outside the sandbox. */
+    if (variant && variant_setting(variant, "CC") && !session->sandboxed)
+        comparison->run->sides[side].compiler = machine_compiler(&build->env);
+    return session_use_build(session, &comparison->workspaces[side], build, variant, err);
 }
 
-static int build_sides(struct comparison *comparison, struct error *err)
+/* Returns -1 if no comparison can go on: the base is broken, or the run was stopped. */
+static int build_sides(struct session *session, struct comparison *comparison, struct error *err)
 {
-    int64_t start_ms = clock_now_ms();
     struct sides *sides = &comparison->sides;
-    int status = sides_plan_checkouts(sides, &comparison->options.source, comparison->source,
-                                      comparison->run, err);
-    for (int side = comparison->first_side; side < SIDE_COUNT && !status; side++) {
-        status = build_side(comparison, side, err);
-        if (status && side == SIDE_BASE && sides->adopting && err->kind != ERROR_INTERRUPTED &&
-            comparison->workspaces[side].build.command_failed) {
-            adoption_drop_base(&comparison->measurements, sides->config_path, err, comparison->run);
-            status = 0;
-        }
-    }
-    comparison->run->build_s = (double)(clock_now_ms() - start_ms) / 1e3;
-    return status;
-}
-
-static int carry_out(struct comparison *comparison, struct error *err)
-{
-    const struct compare_options *options = &comparison->options;
-    struct measurements *all = &comparison->measurements;
-    if (plan(comparison, err))
-        return -1;
-    if (!skip_same_trees(comparison)) {
-        if (cache_lock(&comparison->cache, &comparison->activity, err) ||
-            build_sides(comparison, err))
+    struct run *run = comparison->run;
+    bool command_failed = false;
+    int status = sides_plan_checkouts(sides, &comparison->source, session->source, run, err);
+    if (!status && session->first_side == SIDE_BASE &&
+        build_side(session, comparison, SIDE_BASE, &command_failed, err)) {
+        if (!sides->adopting || err->kind == ERROR_INTERRUPTED || !command_failed)
             return -1;
-        identical_mark(all);
-        comparison->run->partial =
-            schedule_measure(all, &options->measure, comparison->run, err) != 0;
-        if (!comparison->run->partial && measurements_drop_unchosen(all, err))
-            return -1;
-        if (comparison->sides.adopting)
-            adoption_mark_new(all, comparison->sides.config_path);
-        hot_code_mark(all);
+        adoption_drop_base(&comparison->measurements, sides->config_path, err, run);
     }
-    summary_fill_run(comparison->run, all);
-    if (comparison->run->partial)
+    if (!status && build_side(session, comparison, SIDE_HEAD, &command_failed, err) == 0) {
+        identical_mark(&comparison->measurements);
+        return 0;
+    }
+    if (err->kind == ERROR_INTERRUPTED)
         return -1;
-    if (!options->measure.whole_budget)
-        advice_for_run(&comparison->run->notes, comparison->run, options->measure.pairs);
-    if (options->profile.on)
-        explain_run(comparison->run, &options->profile, all);
+    session_fail_one(session, comparison, err);
     return 0;
 }
 
-static void log_results(struct runlog *log, const struct run *run)
+static int build_all(struct session *session, struct error *err)
 {
-    for (size_t i = 0; i < run->result_count; i++)
-        runlog_note(log, "%s: %s after %d pairs", run->results[i].name,
-                    verdict_names[run->results[i].verdict], run->results[i].pairs);
-}
-
-static void release(struct comparison *comparison)
-{
-    struct workspace *workspaces = comparison->workspaces;
-    measurements_release(&comparison->measurements);
-    if (workspaces[SIDE_HEAD].spawner != workspaces[SIDE_BASE].spawner)
-        spawner_free(workspaces[SIDE_HEAD].spawner);
-    spawner_free(workspaces[SIDE_BASE].spawner);
-    for (int side = 0; side < SIDE_COUNT; side++)
-        build_release(&workspaces[side].build);
-    sandbox_release(&comparison->sandbox);
-    sides_release(&comparison->sides);
-    if (comparison->source)
-        source_free(comparison->source);
-    cache_release(&comparison->cache);
-}
-
-static void make_run(struct comparison *comparison, struct run *run, struct runlog *log)
-{
-    struct compare_options *options = &comparison->options;
-    struct activity *activity = &comparison->activity;
-    if (!options->measure.has_seed) {
-        uint32_t drawn = 0;
-        crypto_random(&drawn, sizeof drawn);
-        options->measure.seed = drawn % 1000000000;
+    int64_t start_ms = 0;
+    int status = 0;
+    FOR_EACH_UNFINISHED (each, session) {
+        if (!session->cache.locked) {
+            if (cache_lock(&session->cache, &session->activity, err))
+                return -1;
+            start_ms = clock_now_ms();
+        }
+        if (!session->options.measure.layouts)
+            session->options.measure.layouts = each->sides.configs[SIDE_BASE].layouts;
+        if ((status = build_sides(session, each, err)))
+            break;
     }
-    options->source.untrusted = options->sandbox.untrusted;
-    run->seed = options->measure.seed;
-    machine_describe(&run->machine);
-    comparison->run = run;
-    *activity = (struct activity){
-        .progress = options->progress, .context = options->progress_context, .log = log};
-    cpu_set_t cpus;
-    cpus_allowed(&cpus);
-    for (int side = 0; side < SIDE_COUNT; side++)
-        comparison->workspaces[side] =
-            (struct workspace){.side = side, .activity = activity, .cpus = cpus};
-    activity_begin(activity, "checking out");
+    for (size_t i = 0; i < session->count && start_ms; i++)
+        session->items[i].run->build_s = (double)(clock_now_ms() - start_ms) / 1e3;
+    return status;
+}
 
+static int carry_out(struct session *session, struct variant_base *table, struct error *err)
+{
+    activity_begin(&session->activity, "checking out");
+    if (session_open(session, err) || open_source(session, err) ||
+        (table && variant_base_find(table, &session->options.source, session->source, err)))
+        return -1;
+    FOR_EACH_UNFINISHED (each, session) {
+        if (table)
+            variant_base_apply(table, (size_t)(each - session->items) + 1, &each->source,
+                               each->run);
+        if (plan(session, each, table, err) == 0)
+            skip_same_trees(each);
+        else if (err->kind != ERROR_INTERRUPTED)
+            session_fail_one(session, each, err);
+        else
+            return -1;
+    }
+    return build_all(session, err) || session_measure(session, err) ? -1 : 0;
+}
+
+static void make_runs(struct session *session, struct variant_base *table)
+{
     struct error err;
-    if (carry_out(comparison, &err)) {
-        if (activity->expired)
-            error_set(&err, ERROR_SYSTEM, "the run reached its time limit of %g s while %s",
-                      (double)time_limit_ms(&options->sandbox) / 1e3, activity->text);
-        runlog_note(log, "%s", err.message);
-        run_fail(run, &err);
-        if (err.kind == ERROR_INTERRUPTED)
-            run->state = RUN_CANCELLED;
-    }
-    if (comparison->sides.checkouts[SIDE_HEAD].tree && run->state != RUN_CANCELLED)
-        missing_files_explain(run, &comparison->sides, comparison->source);
-    log_results(log, run);
-    release(comparison);
-    cpus_use(&cpus);
+    if (carry_out(session, table, &err))
+        session_fail(session, &err);
+    for (struct comparison *each = session->items; each < session->items + session->count; each++)
+        if (each->sides.checkouts[SIDE_HEAD].tree && each->run->state != RUN_CANCELLED)
+            missing_files_explain(each->run, &each->sides, session->source);
+    session_release(session);
 }
 
 void compare_run(const struct compare_options *options, struct run *run, struct runlog *log)
 {
-    make_run(&(struct comparison){.options = *options}, run, log);
+    struct session session;
+    session_init(&session, options, run, 1, log);
+    make_runs(&session, NULL);
 }
 
 void calibrate_run(const struct compare_options *options, struct run *run, struct runlog *log)
 {
+    struct session session;
+    session_init(&session, options, run, 1, log);
     /* Shared layouts would flatter the machine, since the two sides are one program. */
-    struct comparison comparison = {.options = *options, .layouts_apart = true};
-    comparison.options.source.head_twice = true;
-    comparison.options.measure.no_skip = comparison.options.measure.whole_budget = true;
-    make_run(&comparison, run, log);
+    session.layouts_apart = true;
+    session.items->source.head_twice = true;
+    session.options.measure.no_skip = session.options.measure.whole_budget = true;
+    make_runs(&session, NULL);
 }
 
 void check_run(const struct compare_options *options, struct run *run, struct runlog *log)
 {
-    struct comparison comparison = {.options = *options, .first_side = SIDE_HEAD};
-    comparison.options.source.head_twice = true;
-    make_run(&comparison, run, log);
+    struct session session;
+    session_init(&session, options, run, 1, log);
+    session.first_side = SIDE_HEAD;
+    session.items->source.head_twice = true;
+    make_runs(&session, NULL);
+}
+
+void variants_run(const struct compare_options *options, const struct variants *variants,
+                  struct variant_runs *table, struct runlog *log)
+{
+    struct session session;
+    struct variant_base base = {.variants = variants};
+    variants_name_runs(variants, table);
+    session_init(&session, options, table->runs, table->count, log);
+    make_runs(&session, &base);
+    variant_base_release(&base);
 }

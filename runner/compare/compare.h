@@ -30,4 +30,11 @@ run_maker calibrate_run;
 /* The head alone, each benchmark once. Its results come as `new`. */
 run_maker check_run;
 
+/* Each variant after the first, against the first. The builds are shared, the benchmarks take turns
+ * across the variants, and one chance of a false alarm holds for them all. Fills the zeroed
+ * `table`, whose runs all end finished, as above; one that fails does not stop the others. The
+ * options' head and patches are not used. */
+void variants_run(const struct compare_options *options, const struct variants *variants,
+                  struct variant_runs *table, struct runlog *log);
+
 #endif

@@ -8,9 +8,35 @@
 
 #define WORKING_TREE "working tree"
 
-static bool uses_working_tree(const struct source_options *options)
+static bool is_like_head(const struct source_options *options, enum side side)
 {
-    return !options->head && !options->patches.count;
+    return side == SIDE_HEAD || options->head_twice;
+}
+
+static bool uses_working_tree(const struct source_options *options, enum side side)
+{
+    if (options->variants[side])
+        return text_equal(options->variants[side]->rev, VARIANT_WORKING_TREE);
+    return is_like_head(options, side) && !options->head && !options->patches.count;
+}
+
+/* Those that the side has beyond the patches for both. */
+static struct patch_series own_patches(const struct source_options *options, enum side side)
+{
+    if (options->variants[side])
+        return options->variants[side]->patches;
+    return is_like_head(options, side) ? options->patches : (struct patch_series){0};
+}
+
+static int find_variants_commits(const struct source_options *options, const struct git *git,
+                                 struct run *run, struct error *err)
+{
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const char *rev = uses_working_tree(options, side) ? "HEAD" : options->variants[side]->rev;
+        if (git_resolve(git, rev ? rev : options->base, run->sides[side].commit, err))
+            return -1;
+    }
+    return 0;
 }
 
 static int find_commits(const struct source_options *options, struct source *source,
@@ -18,6 +44,8 @@ static int find_commits(const struct source_options *options, struct source *sou
 {
     const struct git *git = source_git(source);
     char *base = run->sides[SIDE_BASE].commit, *head = run->sides[SIDE_HEAD].commit;
+    if (options->variants[SIDE_HEAD])
+        return find_variants_commits(options, git, run, err);
     if (options->base && git_resolve(git, options->base, base, err))
         return -1;
     if (git_resolve(git, options->head ? options->head : "HEAD", head, err)) {
@@ -62,10 +90,10 @@ static int make_tree(const struct source_options *options, struct source *source
                      struct run_side *shown, struct sides *sides, struct error *err)
 {
     char *tree = sides->trees[side];
-    bool like_head = side == SIDE_HEAD || options->head_twice;
+    struct patch_series patches = own_patches(options, side);
     struct buf label = {0};
     int status = source_commit_tree(source, shown->commit, tree, err);
-    if (!status && like_head && uses_working_tree(options)) {
+    if (!status && uses_working_tree(options, side)) {
         char committed[GIT_HASH_SIZE];
         memcpy(committed, tree, sizeof committed);
         status = source_working_tree(source, options->own_file, tree, err);
@@ -75,8 +103,8 @@ static int make_tree(const struct source_options *options, struct source *source
     }
     if (!status)
         status = apply_series(source, &options->both, side, tree, &label, err);
-    if (!status && like_head)
-        status = apply_series(source, &options->patches, side, tree, &label, err);
+    if (!status)
+        status = apply_series(source, &patches, side, tree, &label, err);
     shown->subject = git_subject(source_git(source), shown->commit);
     shown->label = label.size ? buf_take(&label) : NULL;
     return status;
@@ -105,10 +133,10 @@ static void name_sides(const struct source_options *options, struct source *sour
 {
     struct run_side *base = &run->sides[SIDE_BASE], *head = &run->sides[SIDE_HEAD];
     const struct patch_series *patches = &options->patches;
-    if (options->head_twice)
+    if (options->head_twice || options->variants[SIDE_HEAD])
         return;
     base->name = options->base ? name_of_revision(options->base, base->commit)
-                               : source_default_branch(source);
+                               : source_default_branch(source_git(source));
     if (patches->count)
         head->name =
             str_copy(patches->count == 1 && patches->items[0].subject ? patches->items[0].subject
@@ -116,6 +144,35 @@ static void name_sides(const struct source_options *options, struct source *sour
     else
         head->name =
             uncommitted ? str_copy(WORKING_TREE) : name_of_revision(options->head, head->commit);
+}
+
+/* A variant's patches may change tare.yml, but a revision's own is used only if it is asked for. */
+static int read_variant_config(const struct sides *sides, const struct source_options *options,
+                               struct source *source, enum side side, struct buf *text,
+                               struct run *run, struct error *err)
+{
+    const struct variant *variant = options->variants[side];
+    int found = source_read(source, sides->trees[side], sides->config_path, text, err);
+    if (found < 0 || (found && (!variant->rev || variant->own_config)))
+        return found;
+    if (found && !text_equal(buf_text(text), options->shared_config))
+        strlist_adopt(&run->notes,
+                      str_format("%s has another %s than the base; the base's was used.",
+                                 variant->name, sides->config_path));
+    buf_truncate(text, 0);
+    buf_puts(text, options->shared_config);
+    return 1;
+}
+
+static void settle_build(struct config *config, const struct variant *variant,
+                         struct run_side *shown)
+{
+    if (variant && variant->build) {
+        free(config->build);
+        config->build = str_copy(variant->build);
+    }
+    shown->build = str_copy(config->build);
+    shown->settings = variant ? variant_describe_settings(variant) : NULL;
 }
 
 static int read_configs(struct sides *sides, const struct source_options *options,
@@ -128,7 +185,11 @@ static int read_configs(struct sides *sides, const struct source_options *option
         int found = 1;
         if (options->config_text)
             buf_puts(&texts[side], options->config_text);
-        else if ((found = source_read(source, sides->trees[side], path, &texts[side], err)) < 0)
+        else if (options->variants[side])
+            found = read_variant_config(sides, options, source, side, &texts[side], run, err);
+        else
+            found = source_read(source, sides->trees[side], path, &texts[side], err);
+        if (found < 0)
             status = error_wrap(err, "on %s", side_full_titles[side]);
         sides->has_config[side] = found > 0;
     }
@@ -145,6 +206,7 @@ static int read_configs(struct sides *sides, const struct source_options *option
         if (status && !options->config_text)
             error_set(err, err->kind, "%s\n(in the %s of %s)", err->message, path,
                       side_full_titles[owner]);
+        settle_build(&sides->configs[side], options->variants[side], &run->sides[side]);
     }
     for (int side = 0; side < SIDE_COUNT; side++)
         buf_release(&texts[side]);
@@ -189,7 +251,11 @@ int sides_init(struct sides *sides, const struct source_options *options, struct
             return -1;
     name_sides(options, source, sides->uncommitted, run);
     note_patches(run, "both sides", &options->both);
-    note_patches(run, side_titles[SIDE_HEAD], &options->patches);
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (options->variants[side])
+            note_patches(run, options->variants[side]->name, &options->variants[side]->patches);
+    if (!options->variants[SIDE_HEAD])
+        note_patches(run, side_titles[SIDE_HEAD], &options->patches);
     sides->config_path = config_path_find(source_git(source), options, sides->trees[SIDE_BASE],
                                           sides->trees[SIDE_HEAD], err);
     if (!sides->config_path || read_configs(sides, options, source, run, err))
@@ -207,7 +273,8 @@ static bool may_link(const struct sides *sides, const struct source_options *opt
     if (!options->untrusted || options->links_dir)
         return true;
     return side == SIDE_BASE && sides->has_config[SIDE_BASE] && !options->base_untrusted &&
-           !options->head_twice && !options->both.count;
+           !options->head_twice && !options->both.count && !own_patches(options, side).count &&
+           !(options->variants[side] && options->variants[side]->rev);
 }
 
 /* Both sides get what either links, or they would not be measured alike. */

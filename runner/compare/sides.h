@@ -2,6 +2,7 @@
 #ifndef TARE_RUNNER_COMPARE_SIDES_H
 #define TARE_RUNNER_COMPARE_SIDES_H
 
+#include "runner/compare/variant.h"
 #include "runner/config/config.h"
 #include "runner/source/checkout.h"
 
@@ -23,6 +24,10 @@ struct source_options {
     bool head_twice; /* the base is the head too */
     bool base_untrusted; /* if the head is untrusted, so is the base */
     bool untrusted;      /* the head is a stranger's */
+
+    /* In a table (variant_base.h), these two take the place of `head` and `patches`. */
+    const struct variant *variants[SIDE_COUNT];
+    const char *shared_config; /* the tare.yml of `base` */
 };
 
 struct sides {

@@ -9,6 +9,13 @@
 
 enum { PAIRS_MAX = 1000000, NAME_MAX_BYTES = 500, SLICES_MAX_MS = 100 };
 
+const struct benchmark benchmark_defaults = {.budget_ms = 10000,
+                                             .timeout_ms = 300000,
+                                             .slices_ms = CONFIG_SLICES_AUTO,
+                                             .min_pairs = 6,
+                                             .cpus = 1,
+                                             .judging = {.threshold = 2, .gate = true}};
+
 struct result_rule {
     char *glob;
     double threshold;   /* NAN: not set */
@@ -269,8 +276,9 @@ void benchmark_release(struct benchmark *benchmark)
     }
     for (size_t i = 0; i < benchmark->rule_count; i++)
         free(benchmark->rules[i].glob);
-    void *owned[] = {benchmark->name,   benchmark->family,  benchmark->params, benchmark->run,
-                     benchmark->format, benchmark->pattern, benchmark->output, benchmark->rules};
+    void *owned[] = {benchmark->name,   benchmark->family,  benchmark->params,
+                     benchmark->run,    benchmark->format,  benchmark->pattern,
+                     benchmark->output, benchmark->prepare, benchmark->rules};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     strlist_release(&benchmark->inputs);

@@ -126,12 +126,7 @@ int config_parse(struct config *config, const char *name, const char *text, size
                              CONFIG_LIMIT_BYTES / MIB);
     struct top_level top = {
         .config = {.build_timeout_ms = 3600000, .layouts = CONFIG_LAYOUTS_AUTO},
-        .initial = {.budget_ms = 10000,
-                    .timeout_ms = 300000,
-                    .slices_ms = CONFIG_SLICES_AUTO,
-                    .min_pairs = 6,
-                    .cpus = 1,
-                    .judging = {.threshold = 2, .gate = true}},
+        .initial = benchmark_defaults,
     };
     int status = document_parse(&document, text, size);
     if (!status)

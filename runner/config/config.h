@@ -42,6 +42,7 @@ struct benchmark {
     struct param *params;
     size_t param_count;
     char *run;
+    char *prepare; /* `tare time` only: runs untimed before each process; or NULL */
     char *format;  /* "time" (the default) or a name that format_read knows */
     char *pattern; /* format regex only */
     char *output;  /* a file to read in place of standard output, or NULL */
@@ -58,6 +59,9 @@ struct benchmark {
     struct result_rule *rules; /* `results:`; ask benchmark_judging */
     size_t rule_count;
 };
+
+/* What a benchmark starts from. It owns nothing. */
+extern const struct benchmark benchmark_defaults;
 
 struct config {
     char *build;              /* or NULL */

@@ -193,6 +193,8 @@ static int warm_side(struct measurement *measurement, enum side side, struct sam
 static void check_own_code(struct measurement *measurement)
 {
     struct error err;
+    if (!measurement->workspaces[SIDE_HEAD].build.tree)
+        return;
     for (int side = 0; side < SIDE_COUNT && !measurement->error; side++)
         if (measurement->definitions[side] && own_code_check(measurement, side, &err))
             fail_on_side(measurement, side, &err);

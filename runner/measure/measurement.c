@@ -35,6 +35,7 @@ static void prepare(struct measurement *measurement, const struct measure_option
         !options->no_skip && base && head && (!measurement->difference || measurement->by_base);
     measurement->sampling = (struct sampling){
         .budget_ns = (options->budget_ms ? options->budget_ms : benchmark->budget_ms) * 1000000,
+        .ample_ns = options->ample_ms * 1000000,
         .min_pairs = (size_t)benchmark->min_pairs,
         .pairs_per_batch = service ? (size_t)service->restart_pairs : 1};
     measurement->order.seed = random_derive((uint64_t)options->seed, text_hash(benchmark->name));
@@ -95,7 +96,8 @@ int measurements_plan(struct measurements *all, const struct config *const confi
             all->items[index].definitions[side] = all->items[index].benchmark = benchmark;
         }
     }
-    add_measurements_by_base(all);
+    if (!options->own_commands)
+        add_measurements_by_base(all);
     for (size_t i = 0; i < all->count; i++)
         prepare(&all->items[i], options);
     strmap_release(&by_name);

@@ -18,6 +18,8 @@ struct measure_options {
     int64_t seed;
     int64_t layout_seed; /* gives each side layouts of its own, other ones for each seed */
     bool no_skip;        /* measure even what is identical */
+    bool own_commands;   /* the sides' commands are what is compared, so they are meant to differ */
+    int64_t ample_ms;    /* as in struct sampling */
     bool whole_budget;   /* do not stop once the verdict is clear */
 };
 

@@ -172,8 +172,8 @@ static void index_outputs(struct strmap *by_path, const struct inputs *inputs)
 /* An output that both builds left alike is harmless. So is one that only the first build had to
  * download. */
 static int check_shared_outputs(const struct build *build, const struct build *other,
-                                const struct trace *trace, const struct strlist *all,
-                                struct error *err)
+                                size_t build_count, const struct trace *trace,
+                                const struct strlist *all, struct error *err)
 {
     struct strmap ours = {0}, theirs = {0};
     index_outputs(&ours, &build->inputs);
@@ -191,10 +191,12 @@ static int check_shared_outputs(const struct build *build, const struct build *o
                 wrong |= (trace->files[j].uses & TRACE_EXECUTED) &&
                          text_equal(trace->files[j].real_path, path);
         if (wrong)
-            status = error_set(err, ERROR_SYSTEM,
-                               "it used %s, which the other side's build wrote; make `build` write "
-                               "inside the checkout, or to a path that has $TARE_SIDE in it",
-                               path);
+            status = error_set(
+                err, ERROR_SYSTEM,
+                "it used %s, which %s build wrote; make `build` write "
+                "inside the checkout%s",
+                path, build_count > SIDE_COUNT ? "another variant's" : "the other side's",
+                build_count > SIDE_COUNT ? "" : ", or to a path that has $TARE_SIDE in it");
     }
     strmap_release(&ours);
     strmap_release(&theirs);
@@ -255,7 +257,7 @@ static int check_packages(const struct build *build, const struct strlist *code,
 int own_code_check(const struct measurement *measurement, enum side side, struct error *err)
 {
     const struct build *build = &measurement->workspaces[side].build;
-    const struct build *other = &measurement->workspaces[SIDE_HEAD - side].build;
+    const struct builds *builds = measurement->workspaces[side].all_builds;
     const struct trace *trace = &measurement->traces[side];
     struct strlist all = {0}, code = {0};
     list_used(trace, &all, &code);
@@ -266,8 +268,10 @@ int own_code_check(const struct measurement *measurement, enum side side, struct
     /* A sandbox sees neither the clone nor anything that the other side can write. */
     bool failed = !build->sandboxed &&
                   (check_other_builds(build, &all, err) ||
-                   (build->clone_dir && check_clone(measurement, build, &all, &code, err)) ||
-                   check_shared_outputs(build, other, trace, &all, err));
+                   (build->clone_dir && check_clone(measurement, build, &all, &code, err)));
+    for (size_t i = 0; i < builds->count && !build->sandboxed && !failed; i++)
+        failed = !text_equal(builds->items[i].key, build->key) &&
+                 check_shared_outputs(build, &builds->items[i], builds->count, trace, &all, err);
     failed = failed || check_packages(build, &code, err);
     strlist_release(&all);
     strlist_release(&code);

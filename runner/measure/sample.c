@@ -15,7 +15,7 @@ void sample_init(struct sample *sample, struct measurement *measurement, enum si
     const struct service *service = measurement->services[side];
     *sample = (struct sample){benchmark, workspace, .output = {.limit = FORMAT_LIMIT_BYTES}};
     cpus_measuring(&workspace->cpus, benchmark->cpus, &sample->cpus);
-    strlist_add_all(&sample->env, &workspace->build.env);
+    strlist_add_all(&sample->env, &workspace->env);
     if (service)
         strlist_add_all(&sample->env, service_env(service));
     if (strcmp(benchmark->format, "go") == 0)
@@ -52,8 +52,28 @@ void sample_release(struct sample *sample)
     *sample = (struct sample){0};
 }
 
+int sample_prepare(const struct sample *sample, struct error *err)
+{
+    const struct workspace *workspace = sample->workspace;
+    struct buf output = {0};
+    struct job_outcome outcome;
+    struct job job = {.command = sample->benchmark->prepare,
+                      .dir = sample->job.dir,
+                      .env = (const char *const *)workspace->env.items,
+                      .cpus = &workspace->cpus,
+                      .timeout_ms = sample->benchmark->timeout_ms,
+                      .output = &output,
+                      .only_output_end = true};
+    int status =
+        job.command ? spawner_run(workspace->spawner, &job, workspace->activity, &outcome, err) : 0;
+    buf_release(&output);
+    return status ? error_set(err, err->kind, "its --prepare command %s", err->message) : 0;
+}
+
 int sample_run(struct sample *sample, struct error *err)
 {
+    if (sample_prepare(sample, err))
+        return -1;
     const struct workspace *workspace = sample->workspace;
     const struct buf *output = &sample->output;
     int status =

@@ -22,6 +22,8 @@ struct sample {
 void sample_init(struct sample *sample, struct measurement *measurement, enum side side);
 void sample_release(struct sample *sample);
 
+/* Runs the benchmark's `prepare`, if it has one. sample_run does so itself. */
+int sample_prepare(const struct sample *sample, struct error *err);
 /* Runs its job and fills its outcome. */
 int sample_run(struct sample *sample, struct error *err);
 /* Adds the readings of a process that has ended well. */

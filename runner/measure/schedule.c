@@ -71,15 +71,18 @@ static int take_batch(struct schedule *schedule, struct measurement *measurement
     return 0;
 }
 
-static int measure(struct schedule *schedule, struct measurements *all,
-                   const struct measure_options *options, struct error *err)
+static int warm_up_all(struct schedule *schedule, struct measurements *all,
+                       const struct measure_options *options, struct error *err)
 {
-    struct stopping *stopping = &schedule->stopping;
-    for (struct measurement *next = all->items; next < all->items + all->count; next++)
-        next->sampling.done = next->identical || !next->definitions[SIDE_HEAD];
     for (struct measurement *next = all->items; next < all->items + all->count; next++)
         if (!next->sampling.done && warm_up(schedule, next, options, err))
             return -1;
+    return 0;
+}
+
+static int plan_all(struct schedule *schedule, struct measurements *all,
+                    const struct measure_options *options, struct error *err)
+{
     for (int side = 0; side < SIDE_COUNT; side++)
         if (all->items->workspaces[side].build.pool)
             pool_stop_watching(all->items->workspaces[side].build.pool);
@@ -92,6 +95,50 @@ static int measure(struct schedule *schedule, struct measurements *all,
         if (activity_pulse(schedule->activity, err))
             return -1;
     }
+    return 0;
+}
+
+/* The measurements of one benchmark, in all the variants. */
+static void join_rivals(const struct schedule_part *parts, size_t count)
+{
+    struct strmap by_name = {0};
+    struct sampling **firsts = NULL;
+    size_t names = 0;
+    for (size_t part = 0; part < count; part++) {
+        struct measurements *all = parts[part].measurements;
+        for (struct measurement *next = all->items; next < all->items + all->count; next++) {
+            size_t index = names;
+            if (next->by_base)
+                continue;
+            if (strmap_get(&by_name, next->benchmark->name, &index)) {
+                sampling_add_rival(firsts[index], &next->sampling);
+            } else {
+                strmap_put(&by_name, next->benchmark->name, index);
+                firsts = mem_grow(firsts, names, sizeof(struct sampling *));
+                firsts[names++] = &next->sampling;
+            }
+        }
+    }
+    free(firsts);
+    strmap_release(&by_name);
+}
+
+static int measure(struct schedule *schedule, const struct schedule_part *parts, size_t count,
+                   const struct measure_options *options, struct error *err)
+{
+    struct stopping *stopping = &schedule->stopping;
+    for (size_t i = 0; i < count; i++) {
+        struct measurements *all = parts[i].measurements;
+        for (struct measurement *next = all->items; next < all->items + all->count; next++)
+            next->sampling.done = next->identical || !next->definitions[SIDE_HEAD];
+    }
+    for (size_t i = 0; i < count; i++)
+        if (warm_up_all(schedule, parts[i].measurements, options, err))
+            return -1;
+    for (size_t i = 0; i < count; i++)
+        if (plan_all(schedule, parts[i].measurements, options, err))
+            return -1;
+    join_rivals(parts, count);
     for (struct measurement *next; (next = (struct measurement *)stopping_next(stopping));) {
         size_t done = 0;
         double progress = stopping_progress(stopping, &done);
@@ -105,16 +152,20 @@ static int measure(struct schedule *schedule, struct measurements *all,
     return 0;
 }
 
-int schedule_measure(struct measurements *all, const struct measure_options *options,
-                     struct run *run, struct error *err)
+int schedule_measure(const struct schedule_part *parts, size_t count,
+                     const struct measure_options *options, struct error *err)
 {
     struct schedule schedule = {.stopping = {(size_t)options->pairs, options->whole_budget},
                                 .layouts = {.wanted = options->layouts},
-                                .activity = all->items->workspaces->activity};
-    int status = measure(&schedule, all, options, err);
-    machine_load_report(&schedule.load, &run->notes);
-    run->layout_s = (double)schedule.layouts.link_ns / 1e9;
-    run->measure_s = (double)schedule.layouts.measure_ns / 1e9;
+                                .activity = parts->measurements->items->workspaces->activity};
+    int status = measure(&schedule, parts, count, options, err);
+    for (size_t i = 0; i < count; i++) {
+        struct run *run = parts[i].run;
+        machine_load_report(&schedule.load, &run->notes);
+        run->layout_s = (double)schedule.layouts.link_ns / 1e9;
+        run->measure_s = (double)schedule.layouts.measure_ns / 1e9;
+        run->shared_results = run->variant ? (int)schedule.stopping.noisy_results : 0;
+    }
     free(schedule.stopping.items);
     return status;
 }

@@ -5,9 +5,15 @@
 
 #include "runner/measure/measurement.h"
 
-/* Measures until every measurement is done. Fills the run's times, and adds a note if the machine
+/* One comparison. A table of variants has several, whose benchmarks all take turns. */
+struct schedule_part {
+    struct measurements *measurements;
+    struct run *run;
+};
+
+/* Measures until every measurement is done. Fills the runs' times, and adds a note if the machine
  * was busy. Returns -1 only if the run was stopped. */
-int schedule_measure(struct measurements *all, const struct measure_options *options,
-                     struct run *run, struct error *err);
+int schedule_measure(const struct schedule_part *parts, size_t count,
+                     const struct measure_options *options, struct error *err);
 
 #endif

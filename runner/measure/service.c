@@ -111,7 +111,7 @@ static int set_up(struct service *service, const struct workspace *workspace, st
         return -1;
     if (pick_port(service, side, err))
         return -1;
-    strlist_add_all(&service->env, &workspace->build.env);
+    strlist_add_all(&service->env, &workspace->env);
     strlist_adopt(&service->env, str_format("TARE_DIR=%s", dir));
     strlist_adopt(&service->env, str_format("TARE_PORT=%d", service->port));
     if (!service->config->setup)

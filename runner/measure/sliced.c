@@ -54,9 +54,9 @@ static int reset_clock(struct sliced_sampling *sliced, const struct workspace *w
     struct buf preloaded = {0};
     int status =
         helper_run(workspace->build.helper, call_reset_clock, WORDS(*dir), &preloaded, err);
+    const char *others = workspace->preload ? workspace->preload : buf_text(&preloaded);
     strlist_release(env);
-    strlist_adopt(env, str_format("LD_PRELOAD=%s%s%s/clock.so", buf_text(&preloaded),
-                                  preloaded.size ? ":" : "", *dir));
+    strlist_adopt(env, str_format("LD_PRELOAD=%s%s%s/clock.so", others, *others ? ":" : "", *dir));
     strlist_adopt(env, str_format(VIRTUAL_CLOCK_VARIABLE "=%s/clock", *dir));
     buf_release(&preloaded);
     return status;
@@ -146,6 +146,8 @@ static int take_sliced(struct measurement *measurement, bool head_first,
     struct job_outcome outcomes[SIDE_COUNT] = {0};
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct service *service = measurement->services[side];
+        if (sample_prepare(&samples[side], err))
+            return -1;
         strlist_add_all(&samples[side].env, &sliced->clock_env[side]);
         jobs[side] = samples[side].job;
         jobs[side].env = (const char *const *)samples[side].env.items;

@@ -63,7 +63,13 @@ static char *find_obstacle(const struct measurement *measurement)
         return NULL;
     if (output && *output == '/')
         return str_format("both sides write %s", output);
-    return find_shared(&measurement->traces[SIDE_HEAD], &measurement->traces[SIDE_BASE]);
+    const struct workspace *workspaces = measurement->workspaces;
+    char *shared = find_shared(&measurement->traces[SIDE_HEAD], &measurement->traces[SIDE_BASE]);
+    /* Two different commands in one folder: the first may write what the second only reads. */
+    if (!shared &&
+        text_equal(workspaces[SIDE_BASE].build.work_dir, workspaces[SIDE_HEAD].build.work_dir))
+        shared = find_shared(&measurement->traces[SIDE_BASE], &measurement->traces[SIDE_HEAD]);
+    return shared;
 }
 
 /* By CPU time, since waiting has little noise. A service's is not known, so there the wall time

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "common/base/file.h"
 #include "common/base/strmap.h"
 #include "common/base/text.h"
 #include "runner/patches/diff.h"
@@ -339,6 +340,17 @@ int patch_series_read(struct patch_series *series, const char *name, const char 
         move_patches(series, &found);
     patch_series_release(&found);
     return status;
+}
+
+int patch_series_read_file(struct patch_series *series, const char *path, struct error *err)
+{
+    const char *slash = strrchr(path, '/');
+    struct buf bytes = {.limit = PATCH_LIMIT_BYTES};
+    bool failed =
+        file_read(strcmp(path, "-") == 0 ? "/dev/stdin" : path, &bytes, err) ||
+        patch_series_read(series, slash ? slash + 1 : path, buf_text(&bytes), bytes.size, err);
+    buf_release(&bytes);
+    return failed ? -1 : 0;
 }
 
 void patch_series_describe(struct buf *out, const struct patch_series *series)

@@ -23,6 +23,8 @@ struct patch_series {
  * passing the limit once unpacked, is an ERROR_INPUT. */
 int patch_series_read(struct patch_series *series, const char *name, const char *bytes, size_t size,
                       struct error *err);
+/* The same for the file at `path`, or standard input for "-". */
+int patch_series_read_file(struct patch_series *series, const char *path, struct error *err);
 /* Appends the name and the subject of each patch, on one line. */
 void patch_series_describe(struct buf *out, const struct patch_series *series);
 void patch_series_release(struct patch_series *series);

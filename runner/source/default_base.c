@@ -62,12 +62,12 @@ static int find_default_refs(const struct git *git, struct strlist *refs, struct
                          : "run `git remote set-head origin --auto`");
 }
 
-char *source_default_branch(struct source *source)
+char *source_default_branch(const struct git *git)
 {
     struct strlist refs = {0};
     struct error unknown;
     char *name = NULL;
-    find_default_refs(source_git(source), &refs, &unknown);
+    find_default_refs(git, &refs, &unknown);
     for (size_t i = 0; refs.count && !name && i < COUNT_OF(branch_prefixes); i++)
         if (text_starts_with(refs.items[0], branch_prefixes[i]))
             name = str_copy(refs.items[0] + strlen(branch_prefixes[i]));

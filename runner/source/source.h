@@ -36,7 +36,7 @@ const char *source_clone_dir(const struct source *source);
 int source_default_base(struct source *source, const char *commit, char base[GIT_HASH_SIZE],
                         struct error *err);
 /* That branch's name, which the caller frees; or NULL. */
-char *source_default_branch(struct source *source);
+char *source_default_branch(const struct git *git);
 int source_commit_tree(struct source *source, const char *commit, char tree[GIT_HASH_SIZE],
                        struct error *err);
 /* The working tree as it is now, with new files that are not ignored, but without `own_file`: the

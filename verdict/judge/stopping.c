@@ -1,8 +1,10 @@
 #include "verdict/judge/stopping.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "common/base/mem.h"
+#include "verdict/judge/ranking.h"
 #include "verdict/judge/result.h"
 
 /* Two readings of an exact figure show that it is exact. */
@@ -83,6 +85,34 @@ size_t stopping_batch_pairs(const struct stopping *stopping, const struct sampli
     return sampling_is_exact(sampling) || most < 1 ? 1 : most < pairs ? most : pairs;
 }
 
+void sampling_add_rival(struct sampling *sampling, struct sampling *other)
+{
+    other->rival = sampling->rival ? sampling->rival : sampling;
+    sampling->rival = other;
+}
+
+static const struct result *find_result(const struct sampling *sampling, const char *name)
+{
+    for (size_t i = 0; i < sampling->result_count; i++)
+        if (strcmp(sampling->results[i].name, name) == 0)
+            return &sampling->results[i];
+    return NULL;
+}
+
+/* Finding the best variant never borrows the time that another benchmark's verdict may need. */
+static bool is_ranked(const struct sampling *sampling, const struct result *result)
+{
+    size_t next_pairs = look_next(sampling->pairs) - sampling->pairs;
+    if (!sampling->rival || result->exact || result->verdict == VERDICT_UNCHANGED ||
+        sampling->spent_ns + (int64_t)next_pairs * sampling->pair_ns > sampling->budget_ns)
+        return true;
+    const struct result *row[VARIANT_LIMIT] = {result};
+    size_t count = 1;
+    for (const struct sampling *rival = sampling->rival; rival != sampling; rival = rival->rival)
+        row[count++] = find_result(rival, result->name);
+    return ranking_is_settled(row, count, 0);
+}
+
 /* Judges every result, and returns whether those that matter are clear: the gated ones, if any. */
 static bool look_at(const struct stopping *stopping, struct sampling *sampling, enum look look)
 {
@@ -92,7 +122,8 @@ static bool look_at(const struct stopping *stopping, struct sampling *sampling, 
         if (!result_is_compared(result))
             continue;
         result->seconds = (double)sampling->spent_ns / 1e9;
-        bool clear = judge_result(result, stopping->noisy_results, look).clear;
+        bool clear = judge_result(result, stopping->noisy_results, look).clear &&
+                     is_ranked(sampling, result);
         any_gated |= result->gate && !result->exact;
         gated_clear &= clear || !result->gate;
         all_clear &= clear;
@@ -122,8 +153,9 @@ static bool has_enough(const struct stopping *stopping, struct sampling *samplin
         look_at(stopping, sampling, fixed ? LOOK_ONLY : LOOK_LAST);
         return true;
     }
-    return !stopping->whole_budget &&
-           look_is_ample(sampling->pairs, share_spent(stopping, sampling)) &&
+    bool ample = look_is_ample(sampling->pairs, share_spent(stopping, sampling)) ||
+                 (sampling->ample_ns && sampling->spent_ns >= sampling->ample_ns);
+    return !stopping->whole_budget && ample &&
            sampling->pairs >= look_next(sampling->pairs_at_last_batch) &&
            look_at(stopping, sampling, LOOK_PLANNED);
 }

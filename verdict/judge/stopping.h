@@ -23,6 +23,8 @@ struct sampling {
     int64_t budget_ns;
     size_t min_pairs;
     size_t pairs_per_batch; /* more than one where a batch starts a service */
+    int64_t ample_ns; /* after so long, a clear verdict may end it however few the pairs; or 0 */
+    struct sampling *rival; /* the same benchmark in the next variant, round a ring; or NULL */
 
     size_t pairs; /* those that count towards the estimate; the caller keeps this up to date */
     size_t batches, pairs_at_last_batch;
@@ -62,6 +64,9 @@ void stopping_end(struct stopping *stopping, struct sampling *sampling);
 /* From 0 to 1. */
 double stopping_progress(const struct stopping *stopping, size_t *done);
 
+/* Puts `other` in the ring of `sampling`. Each then goes on, within its own budget, until it is
+ * clear which is best (ranking.h). A ring has fewer than VARIANT_LIMIT. */
+void sampling_add_rival(struct sampling *sampling, struct sampling *other);
 /* Whether none of its compared results has noise. */
 bool sampling_is_exact(const struct sampling *sampling);
 
