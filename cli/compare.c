@@ -85,7 +85,7 @@ static int check_each(struct local *local, const struct run_output *output, stru
 {
     if (!local->options.source.patches.count)
         return error_set(err, ERROR_INPUT, "--each measures a series patch by patch; give --patch");
-    if (output->files.count || output->csv || output->junit)
+    if (run_output_writes_files(output) || output->csv || output->junit)
         return error_set(err, ERROR_INPUT,
                          "--each prints a run for each patch: as a table, --markdown or --json");
     return 0;

@@ -74,7 +74,9 @@ static int follow_up(struct remote_run *session, double drop, struct judged_run 
         json_object_set_new(body, "labels", json_text(labels));
     free(labels);
     json_t *ids = remote_run_ask(session, body, err);
-    int status = ids ? wait_for(session, json_array_get(ids, 0), false, judged, err) : -1;
+    int status = ids ? wait_for(session, json_array_get(ids, 0),
+                                run_output_wants_raw(&session->output), judged, err)
+                     : -1;
     json_decref(ids);
     return status;
 }
@@ -82,7 +84,8 @@ static int follow_up(struct remote_run *session, double drop, struct judged_run 
 static int judge_run(struct remote_run *session, const json_t *id, double drop,
                      struct judged_run *judged, struct error *err)
 {
-    if (wait_for(session, id, !isnan(drop), judged, err) ||
+    if (wait_for(session, id, !isnan(drop) || run_output_wants_raw(&session->output), judged,
+                 err) ||
         (!isnan(drop) && !gate_apply_max_drop(&judged->run, drop) &&
          follow_up(session, drop, judged, err)))
         return -1;

@@ -56,12 +56,23 @@ static int parse(struct saved *saved, const struct buf *text, struct error *err)
 /* An older server's run has no date of its own, but the time at which it was started. */
 static void date_from_server(struct run *run, const json_t *json)
 {
-    time_t started = (time_t)(json_get_integer(json, "started_at") / 1000);
+    time_t started = (time_t)(json_get_integer(json, "started_ms") / 1000);
     struct tm parts;
     char date[32];
     if (!run->measured_at && started > 0 && gmtime_r(&started, &parts) &&
         strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", &parts))
         run->measured_at = str_copy(date);
+}
+
+static int check_names(const struct variant_runs *table, struct error *err)
+{
+    for (size_t i = 0; i < table->count; i++)
+        for (size_t before = 0; before <= i; before++)
+            if (text_equal(table->runs[i].variant,
+                           before ? table->runs[before - 1].variant : table->baseline))
+                return error_set(err, ERROR_INPUT, "two columns are named \"%s\"",
+                                 table->runs[i].variant);
+    return 0;
 }
 
 static int load(struct saved *saved, const char *path, struct error *err)
@@ -76,8 +87,9 @@ static int load(struct saved *saved, const char *path, struct error *err)
     buf_release(&text);
     if (status)
         return -1;
-    if (json_object_get(saved->json, "variants")) {
-        status = variant_runs_from_json(&saved->table, saved->json, err);
+    if (json_array_size(json_object_get(saved->json, "variants"))) {
+        status = variant_runs_from_json(&saved->table, saved->json, err) ||
+                 check_names(&saved->table, err);
     } else {
         struct run *run = MEM_PUSH(saved->table.runs, saved->table.count);
         status = run_from_json(run, saved->json, err);
@@ -86,7 +98,7 @@ static int load(struct saved *saved, const char *path, struct error *err)
     return status ? error_wrap(err, "%s is not a saved run", saved->name) : 0;
 }
 
-/* Figures from different files, or edited by hand, must not pass on the word of "verdict" alone. */
+/* A file that was edited by hand must not pass on the word of its "verdict" alone. */
 static void trust_results(struct run *run)
 {
     if (run->state == RUN_DONE && run_worst_verdict(run) < run->verdict)

@@ -1,19 +1,31 @@
 #include "cli/run_output.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/output.h"
+#include "cli/picture.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "common/model/run_json.h"
 #include "common/report/report.h"
+#include "common/report/variants_json.h"
 #include "verdict/judge/gate.h"
 #include "verdict/judge/ranking.h"
 
-enum form { FORM_TABLE, FORM_JSON, FORM_MARKDOWN, FORM_CSV, FORM_JUNIT, FORM_FLAMES, FORM_COUNT };
+enum form {
+    FORM_TABLE,
+    FORM_JSON,
+    FORM_MARKDOWN,
+    FORM_CSV,
+    FORM_JUNIT,
+    FORM_HTML,
+    FORM_FLAMES,
+    FORM_CHART,
+    FORM_COUNT
+};
 
 static const struct {
     const char *ending;
@@ -25,7 +37,9 @@ static const struct {
     {".md", report_markdown, report_variants_markdown},
     {".csv", report_csv, report_variants_csv},
     {".xml", report_junit, report_variants_junit},
+    {".html", report_html, report_variants_html},
     {".svg", report_flames, report_variants_flames},
+    {NULL, report_chart, report_variants_chart}, /* has its own flag */
 };
 
 /* What is printed: one run, or a table of variants with its runs. */
@@ -49,7 +63,8 @@ void run_output_init(struct run_output *output)
              "also show the method and unchanged by-products"},
             {"--memory", NULL, FLAG_SWITCH, &output->memory, "show peak memory beside each figure"},
             {"--report", "FILE", FLAG_LIST, &output->files,
-             "also write it to FILE.txt, .json, .md, .csv or .xml"},
+             "also write it to FILE.html, .json, .txt, .md, .csv or .xml"},
+            {"--chart", "FILE", FLAG_LIST, &output->charts, "also draw it in FILE.svg or .png"},
             {"--strict", NULL, FLAG_SWITCH, &output->strict,
              "exit 4 if a result is inconclusive or removed"},
         }};
@@ -58,33 +73,88 @@ void run_output_init(struct run_output *output)
 void run_output_release(struct run_output *output)
 {
     strlist_release(&output->files);
+    strlist_release(&output->charts);
 }
 
-static enum form form_of_file(const char *path)
+/* The files are those of --report, then those of --chart. */
+static size_t file_count(const struct run_output *output)
 {
-    enum form form = FORM_TABLE;
-    while (form < FORM_COUNT && !text_ends_with(path, forms[form].ending))
-        form++;
-    return form;
+    return output->files.count + output->charts.count;
+}
+
+static const char *file_path(const struct run_output *output, size_t index)
+{
+    return index < output->files.count ? output->files.items[index]
+                                       : output->charts.items[index - output->files.count];
+}
+
+/* FORM_COUNT if its name has no known ending. */
+static enum form file_form(const struct run_output *output, size_t index)
+{
+    const char *path = file_path(output, index);
+    if (index >= output->files.count)
+        return text_ends_with(path, ".svg") || text_ends_with(path, ".png") ? FORM_CHART
+                                                                            : FORM_COUNT;
+    for (enum form form = FORM_TABLE; forms[form].ending; form++)
+        if (text_ends_with(path, forms[form].ending))
+            return form;
+    return FORM_COUNT;
+}
+
+static bool writes(const struct run_output *output, enum form form)
+{
+    for (size_t i = 0; i < file_count(output); i++)
+        if (file_form(output, i) == form)
+            return true;
+    return false;
+}
+
+bool run_output_writes_files(const struct run_output *output)
+{
+    return file_count(output) > 0;
+}
+
+bool run_output_wants_raw(const struct run_output *output)
+{
+    return writes(output, FORM_JSON) || writes(output, FORM_HTML);
 }
 
 bool run_output_wants_flames(const struct run_output *output)
 {
-    for (size_t i = 0; i < output->files.count; i++)
-        if (form_of_file(output->files.items[i]) == FORM_FLAMES)
-            return true;
-    return false;
+    return writes(output, FORM_FLAMES);
 }
 
 int run_output_spare(const struct run_output *output, const char *input, struct error *err)
 {
     struct stat read, written;
-    for (size_t i = 0; i < output->files.count; i++)
-        if (stat(input, &read) == 0 && stat(output->files.items[i], &written) == 0 &&
+    for (size_t i = 0; i < file_count(output); i++)
+        if (stat(input, &read) == 0 && stat(file_path(output, i), &written) == 0 &&
             read.st_dev == written.st_dev && read.st_ino == written.st_ino)
             return error_set(err, ERROR_INPUT, "%s is the file that is read; choose another name",
-                             output->files.items[i]);
+                             file_path(output, i));
     return 0;
+}
+
+static int check_file(const struct run_output *output, size_t index, struct error *err)
+{
+    const char *path = file_path(output, index);
+    enum form form = file_form(output, index);
+    if (form == FORM_COUNT && index >= output->files.count)
+        return error_set(err, ERROR_INPUT, "--chart %s: the name must end in .svg or .png", path);
+    if (form == FORM_COUNT)
+        return error_set(err, ERROR_INPUT,
+                         "--report %s: the name must end in .html, .txt, .json, .md, .csv or "
+                         ".xml%s; --chart draws a chart",
+                         path, output->flames ? ", or in .svg for flame graphs" : "");
+    if (form == FORM_FLAMES && !output->flames)
+        return error_set(err, ERROR_INPUT,
+                         "--report %s would be flame graphs, which this command does not write; "
+                         "--chart draws a chart",
+                         path);
+    for (size_t i = 0; i < index; i++)
+        if (text_equal(file_path(output, i), path) && file_form(output, i) != form)
+            return error_set(err, ERROR_INPUT, "--report and --chart both name %s", path);
+    return text_ends_with(path, ".png") ? picture_check_png(path, err) : 0;
 }
 
 int run_output_check(const struct run_output *output, struct error *err)
@@ -93,51 +163,54 @@ int run_output_check(const struct run_output *output, struct error *err)
         return error_set(err, ERROR_INPUT,
                          "choose one of --json, --markdown, --csv, --junit and --plain; "
                          "--report FILE writes more");
-    for (size_t i = 0; i < output->files.count; i++)
-        if (form_of_file(output->files.items[i]) == FORM_COUNT)
-            return error_set(err, ERROR_INPUT,
-                             "--report %s: the name must end in .txt, .json, .md, .csv or .xml%s",
-                             output->files.items[i],
-                             output->flames ? ", or in .svg for flame graphs" : "");
-    if (!output->flames && run_output_wants_flames(output))
-        return error_set(err, ERROR_INPUT,
-                         "only `tare compare` writes .svg; the run's page has its flame graphs");
+    for (size_t i = 0; i < file_count(output); i++)
+        if (check_file(output, i, err))
+            return -1;
     /* If this run never gets as far as writing them, an older run's must not pass for its own. */
     struct stat info;
-    for (size_t i = 0; i < output->files.count; i++)
-        if (lstat(output->files.items[i], &info) == 0 && S_ISREG(info.st_mode))
-            unlink(output->files.items[i]);
+    for (size_t i = 0; i < file_count(output); i++)
+        if (lstat(file_path(output, i), &info) == 0 && S_ISREG(info.st_mode))
+            unlink(file_path(output, i));
     return 0;
 }
 
-static json_t *subject_to_json(struct subject subject, bool raw, const struct run_output *output,
-                               const char *link)
+static void put_json(struct buf *out, const struct run_output *output, struct subject subject,
+                     bool raw, const char *link)
 {
-    json_t *object =
-        subject.table ? variant_runs_to_json(subject.table, raw) : run_to_json(subject.runs, raw);
-    if (subject.table) {
-        json_object_set_new(object, "ranking", ranking_to_json(subject.table));
-        json_object_set_new(object, "gated", json_boolean(!output->no_gate));
-    }
+    json_t *object = subject.table ? variants_report_to_json(subject.table, raw, output->no_gate)
+                                   : run_to_json(subject.runs, raw);
     if (output->more)
         json_object_update_missing(object, output->more);
     if (link)
         json_object_set_new(object, "url", json_text(link));
-    return object;
+    json_append(out, object, !output->samples);
+    buf_putc(out, '\n');
 }
 
-static void render(struct buf *out, enum form form, const struct run_output *output,
-                   struct subject subject, const struct report_options *options)
+static void render(struct buf *out, enum form form, struct subject subject,
+                   const struct report_options *options)
 {
-    if (form == FORM_JSON) {
-        json_append(out, subject_to_json(subject, output->samples, output, options->link),
-                    !output->samples);
-        buf_putc(out, '\n');
-    } else if (subject.table) {
+    if (subject.table)
         forms[form].write_variants(out, subject.table, options);
-    } else {
+    else
         forms[form].write(out, subject.runs, options);
-    }
+}
+
+/* A saved run keeps its samples, so that `tare report` can judge them again. */
+static int write_file(const struct run_output *output, size_t index, struct subject subject,
+                      const struct report_options *options, struct error *err)
+{
+    const char *path = file_path(output, index);
+    struct buf contents = {0};
+    if (file_form(output, index) == FORM_JSON)
+        put_json(&contents, output, subject, true, options->link);
+    else
+        render(&contents, file_form(output, index), subject, options);
+    int status = text_ends_with(path, ".png") ? picture_to_png(&contents, err) : 0;
+    if (!status)
+        status = file_write(path, contents.data, contents.size, 0644, err);
+    buf_release(&contents);
+    return status;
 }
 
 /* `variant` and `result` may be NULL. What several variants share is printed once. */
@@ -184,20 +257,19 @@ static int print(const struct run_output *output, struct subject subject, const 
                                      .no_gate = output->no_gate,
                                      .link = link};
     struct buf text = {0};
-    for (size_t i = 0; i < output->files.count; i++) {
-        struct error err;
-        render(&text, form_of_file(output->files.items[i]), output, subject, &options);
-        if (file_write(output->files.items[i], text.data, text.size, 0644, &err))
+    struct error err;
+    for (size_t i = 0; i < file_count(output); i++)
+        if (write_file(output, i, subject, &options, &err))
             code = output_error(&err);
-        buf_release(&text);
-    }
     /* A run that never started has no table, only its cause. */
     bool only_cause = form == FORM_TABLE;
     for (size_t i = 0; i < subject.count; i++)
         only_cause &= subject.runs[i].error && !subject.runs[i].result_count;
     options.colour = output_wants_colour(STDOUT_FILENO);
-    if (!only_cause)
-        render(&text, form, output, subject, &options);
+    if (form == FORM_JSON)
+        put_json(&text, output, subject, output->samples, link);
+    else if (!only_cause)
+        render(&text, form, subject, &options);
     else if (link)
         buf_printf(&text, "%s\n", link);
     if (only_cause || form != FORM_TABLE || !output_is_terminal(STDOUT_FILENO))

@@ -62,10 +62,10 @@ static int queue_runs(struct submission *submission, struct error *err)
     if (!submission->files.count)
         return error_set(err, ERROR_INPUT, "name at least one patch; see tare submit --help");
     if ((submission->each || submission->no_wait) &&
-        (output->csv || output->junit || output->files.count))
+        (output->csv || output->junit || run_output_writes_files(output)))
         return error_set(err, ERROR_INPUT,
-                         "--csv, --junit and --report hold one finished run, so they cannot go "
-                         "with --each or --no-wait");
+                         "--csv, --junit, --report and --chart hold one finished run, so they "
+                         "cannot go with --each or --no-wait");
     if (remote_run_open(&submission->session, err))
         return -1;
     submission->common = remote_run_body(&submission->session);

@@ -29,9 +29,10 @@ static char *by_side(const struct run *runs, size_t count,
     buf_puts(&text, base ? base : "");
     for (const struct run *run = runs; run < runs + count; run++) {
         const char *own = text_of(run, SIDE_HEAD);
+        char *title = run->variant ? str_copy(run->variant) : wording_side_title(run, SIDE_HEAD);
         if (own && !text_equal(own, base))
-            buf_printf(&text, "%s%s: %s", text.size ? "; for " : "for ",
-                       run->variant ? run->variant : wording_side_title(run, SIDE_HEAD), own);
+            buf_printf(&text, "%s%s: %s", text.size ? "; for " : "for ", title, own);
+        free(title);
     }
     char *found = text.size ? buf_take(&text) : NULL;
     buf_release(&text);

@@ -88,6 +88,15 @@ void figures_bounds(struct buf *out, const struct interval *interval, int decima
     put_number(out, interval->high, decimals);
 }
 
+void figures_bounds_in_brackets(struct buf *out, const struct interval *interval, int decimals)
+{
+    if (!isfinite(interval->high - interval->low))
+        return;
+    buf_putc(out, '(');
+    figures_bounds(out, interval, decimals);
+    buf_putc(out, ')');
+}
+
 void figures_margin(struct buf *out, const struct interval *interval, int decimals)
 {
     double margin = fmax(interval->high - interval->compare, interval->compare - interval->low);
@@ -226,7 +235,7 @@ void figures_change(struct buf *out, const struct result *result)
     }
     const char *word = direction_word(result, difference > 0);
     bool counted = text_equal(word, "more") || text_equal(word, "fewer");
-    const char *unit = counted ? "" : result->unit;
+    const char *unit = counted || !result->unit ? "" : result->unit;
     if (relative)
         figures_percent(out, fabs(result->change), decimals);
     else if (result->exact)
@@ -261,6 +270,16 @@ void figures_change_bounds(struct buf *out, const struct result *result)
     buf_puts(out, " to ");
     figures_percent(out, fell ? -least : most, decimals);
     buf_putc(out, ')');
+}
+
+void figures_change_with_bounds(struct buf *out, const struct result *result)
+{
+    figures_change(out, result);
+    size_t end = out->size;
+    buf_putc(out, ' ');
+    figures_change_bounds(out, result);
+    if (out->size == end + 1)
+        buf_truncate(out, end);
 }
 
 bool figures_change_range(struct buf *out, const struct result *result)

@@ -17,6 +17,8 @@ int figures_decimals(const struct result *result);
 void figures_percent(struct buf *out, double percent, int decimals);
 void figures_bounds(struct buf *out, const struct interval *interval, int decimals);
 
+/* "(92.1-94.3)". */
+void figures_bounds_in_brackets(struct buf *out, const struct interval *interval, int decimals);
 /* The distance to the farther bound, rounded up: "1.2". */
 void figures_margin(struct buf *out, const struct interval *interval, int decimals);
 
@@ -33,6 +35,8 @@ void figures_change(struct buf *out, const struct result *result);
 /* The interval in the terms of that change: "(2.1 to 4.3%)". A bound in the other direction has a
  * minus sign. */
 void figures_change_bounds(struct buf *out, const struct result *result);
+/* Both: "3.2% slower (2.1 to 4.3%)". */
+void figures_change_with_bounds(struct buf *out, const struct result *result);
 /* An interval that holds 100%, in words: "between 0.5% faster and 0.7% slower". Returns whether
  * there is such a one; `out` may be NULL. */
 bool figures_change_range(struct buf *out, const struct result *result);

@@ -18,18 +18,15 @@ static void clean(struct grid_row *row)
 
 void grid_row_init_titles(struct grid_row *row, const struct run *run)
 {
-    const char *titles[GRID_COLUMNS] = {"benchmark",
-                                        wording_side_title(run, SIDE_HEAD),
-                                        wording_side_title(run, SIDE_BASE),
-                                        "compare",
-                                        "interval",
-                                        "change",
-                                        "as built",
-                                        "verdict"};
+    char *head = wording_side_title(run, SIDE_HEAD), *base = wording_side_title(run, SIDE_BASE);
+    const char *titles[GRID_COLUMNS] = {"benchmark", head, base,       "compare",     "interval",
+                                        "change",    "",   "as built", "peak memory", "verdict"};
     *row = (struct grid_row){0};
     for (int column = 0; column < GRID_COLUMNS; column++)
         buf_puts(&row->cells[column], titles[column]);
     clean(row);
+    free(head);
+    free(base);
 }
 
 void grid_row_init_result(struct grid_row *row, const struct result *result)
@@ -46,6 +43,12 @@ void grid_row_init_result(struct grid_row *row, const struct result *result)
     else
         figures_bounds(&cells[GRID_INTERVAL], &result->interval, decimals);
     figures_change(&cells[GRID_CHANGE], result);
+    figures_change_bounds(&cells[GRID_CHANGE_BOUNDS], result);
+    figures_quantity(&cells[GRID_MEMORY], result->peak_bytes[SIDE_HEAD], "B");
+    if (isfinite(result->peak_bytes[SIDE_BASE])) {
+        buf_puts(&cells[GRID_MEMORY], " vs ");
+        figures_quantity(&cells[GRID_MEMORY], result->peak_bytes[SIDE_BASE], "B");
+    }
     bool rough = figures_is_rough(&result->as_built);
     buf_puts(&cells[GRID_AS_BUILT], rough ? "~" : "");
     figures_percent(&cells[GRID_AS_BUILT], result->as_built.compare,
@@ -60,7 +63,8 @@ void grid_row_init_group(struct grid_row *row, const struct group *group)
     *row = (struct grid_row){0};
     buf_puts(&row->cells[GRID_NAME], group->name);
     figures_percent(&row->cells[GRID_COMPARE], group->interval.compare, decimals);
-    figures_bounds(&row->cells[GRID_INTERVAL], &group->interval, decimals);
+    /* Its results may differ in unit, so it has no change; its bounds stand beside compare. */
+    figures_bounds_in_brackets(&row->cells[GRID_CHANGE], &group->interval, decimals);
     buf_printf(&row->cells[GRID_VERDICT], "geomean of %d", group->results);
     clean(row);
 }
@@ -71,17 +75,23 @@ void grid_row_release(struct grid_row *row)
         buf_release(&row->cells[column]);
 }
 
-bool grid_shows(const struct run *run, enum grid_column column)
+bool grid_has_as_built(const struct run *run)
 {
-    if (column != GRID_AS_BUILT)
-        return true;
     for (size_t i = 0; i < run->result_count; i++)
         if (isfinite(run->results[i].as_built.compare))
             return true;
     return false;
 }
 
+bool grid_shows(const struct run *run, enum grid_column column,
+                const struct report_options *options)
+{
+    if (column == GRID_AS_BUILT)
+        return options->verbose && grid_has_as_built(run);
+    return column == GRID_MEMORY ? options->memory : column != GRID_INTERVAL;
+}
+
 bool grid_aligns_right(enum grid_column column)
 {
-    return column != GRID_NAME && column != GRID_VERDICT;
+    return column != GRID_NAME && column != GRID_CHANGE_BOUNDS && column != GRID_VERDICT;
 }

@@ -2,17 +2,18 @@
 #ifndef TARE_COMMON_REPORT_GRID_H
 #define TARE_COMMON_REPORT_GRID_H
 
-#include "common/base/buf.h"
-#include "common/model/run.h"
+#include "common/report/report.h"
 
 enum grid_column {
     GRID_NAME,
     GRID_HEAD,
     GRID_BASE,
     GRID_COMPARE,
-    GRID_INTERVAL,
+    GRID_INTERVAL, /* of compare; only JUnit has it */
     GRID_CHANGE,
+    GRID_CHANGE_BOUNDS, /* shares its title with the change */
     GRID_AS_BUILT,
+    GRID_MEMORY,
     GRID_VERDICT,
     GRID_COLUMNS
 };
@@ -27,8 +28,10 @@ void grid_row_init_result(struct grid_row *row, const struct result *result);
 void grid_row_init_group(struct grid_row *row, const struct group *group);
 void grid_row_release(struct grid_row *row);
 
-/* Whether the run has anything to show in the column. */
-bool grid_shows(const struct run *run, enum grid_column column);
+bool grid_has_as_built(const struct run *run);
+/* Whether a table for people has the column. */
+bool grid_shows(const struct run *run, enum grid_column column,
+                const struct report_options *options);
 bool grid_aligns_right(enum grid_column column);
 
 #endif

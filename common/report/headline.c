@@ -7,13 +7,19 @@
 
 static void put_counts(struct buf *out, const struct run *run)
 {
-    size_t counts[VERDICT_COUNT] = {0}, ungated[VERDICT_COUNT] = {0};
+    size_t counts[VERDICT_COUNT] = {0}, ungated[VERDICT_COUNT] = {0}, within = 0;
     for (size_t i = 0; i < run->result_count; i++) {
-        counts[run->results[i].verdict]++;
+        bool tolerated = wording_is_within_threshold(&run->results[i]);
+        within += tolerated;
+        counts[run->results[i].verdict] += !tolerated;
         ungated[run->results[i].verdict] += !run->results[i].gate;
     }
     const char *separator = "";
     for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        if (verdict == VERDICT_UNCHANGED && within) {
+            buf_printf(out, "%s%zu within threshold", separator, within);
+            separator = ", ";
+        }
         if (!counts[verdict])
             continue;
         bool noun = verdict == VERDICT_REGRESSION || verdict == VERDICT_IMPROVEMENT;
@@ -46,13 +52,13 @@ static void put_finding(struct buf *out, const struct run *run)
         const struct result *lost = worst_result(run, VERDICT_REGRESSION);
         if (lost) {
             buf_printf(out, "; regression in %s, ", lost->name);
-            figures_change(out, lost);
+            figures_change_with_bounds(out, lost);
         }
     } else if (run->verdict == VERDICT_REGRESSION) {
         buf_puts(out, "Regression");
         if (worst) {
             buf_printf(out, " in %s, ", worst->name);
-            figures_change(out, worst);
+            figures_change_with_bounds(out, worst);
         }
     } else {
         bool ungated = wording_has_verdict(run, VERDICT_REGRESSION);

@@ -60,8 +60,10 @@ static void put_result(struct buf *out, const struct run *run, const struct resu
                        bool no_gate)
 {
     /* Programs read these, so they do not follow the table's words. */
-    static const char *const keys[GRID_COLUMNS] = {"benchmark", "patched", "master",   "compare",
-                                                   "interval",  "change",  "as built", "verdict"};
+    static const char *const keys[GRID_COLUMNS] = {
+        [GRID_HEAD] = "patched",      [GRID_BASE] = "master",   [GRID_COMPARE] = "compare",
+        [GRID_INTERVAL] = "interval", [GRID_CHANGE] = "change", [GRID_AS_BUILT] = "as built",
+        [GRID_VERDICT] = "verdict"};
     struct grid_row row;
     struct buf message = {0}, details = {0};
     grid_row_init_result(&row, result);
@@ -76,7 +78,7 @@ static void put_result(struct buf *out, const struct run *run, const struct resu
     else if (row.cells[GRID_CHANGE].size)
         buf_printf(&message, ": %s", row.cells[GRID_CHANGE].data);
     for (enum grid_column column = GRID_HEAD; column < GRID_COLUMNS; column++)
-        if (row.cells[column].size)
+        if (keys[column] && row.cells[column].size)
             buf_printf(&details, "%s: %s\n", keys[column], row.cells[column].data);
     if (result->error)
         buf_printf(&details, "%s\n", result->error);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "common/model/profile.h"
+#include "common/report/facts.h"
 #include "common/report/grid.h"
 #include "common/report/inert.h"
 #include "common/report/remarks.h"
@@ -35,14 +36,15 @@ static void put_text(struct page *page, const char *text)
     inert_markdown(&page->text, text, page->text_bytes);
 }
 
-/* Takes over the row. */
-static void put_row(struct page *page, struct grid_row *row, bool as_built, bool stress)
+/* Takes over the row. The change and its bounds share a cell. */
+static void put_row(struct page *page, struct grid_row *row, const bool *shown, bool stress)
 {
     for (enum grid_column column = 0; column < GRID_COLUMNS; column++) {
-        if (column == GRID_AS_BUILT && !as_built)
+        bool joined = column == GRID_CHANGE_BOUNDS;
+        if (!shown[column] || (joined && !row->cells[column].size))
             continue;
         const char *mark = stress && column == GRID_VERDICT ? "**" : "";
-        buf_printf(&page->text, "| %s", mark);
+        buf_printf(&page->text, "%s%s", joined ? "" : "| ", mark);
         put_text(page, buf_text(&row->cells[column]));
         buf_printf(&page->text, "%s ", mark);
     }
@@ -62,19 +64,27 @@ bool markdown_is_change(const struct result *result)
 
 static bool is_folded(const struct page *page, const struct result *result)
 {
-    return page->options->brief ? !markdown_is_change(result) : is_quiet(result);
+    if (page->options->brief)
+        return !markdown_is_change(result) && !wording_is_within_threshold(result);
+    if (page->shown.result_count > OPEN_ROWS_MAX)
+        return is_quiet(result) && !wording_is_within_threshold(result);
+    return !page->options->verbose && wording_is_quiet_byproduct(&page->shown, result);
 }
 
 static void put_grid(struct page *page, enum rows rows)
 {
     const struct run *run = &page->shown;
-    bool as_built = grid_shows(run, GRID_AS_BUILT);
+    const struct report_options wanted = {.verbose = page->options->verbose,
+                                          .memory = page->options->memory};
+    bool shown[GRID_COLUMNS];
+    for (enum grid_column column = 0; column < GRID_COLUMNS; column++)
+        shown[column] = grid_shows(run, column, &wanted);
     struct grid_row row;
     buf_putc(&page->text, '\n');
     grid_row_init_titles(&row, run);
-    put_row(page, &row, as_built, false);
+    put_row(page, &row, shown, false);
     for (enum grid_column column = 0; column < GRID_COLUMNS; column++)
-        if (column != GRID_AS_BUILT || as_built)
+        if (shown[column] && column != GRID_CHANGE_BOUNDS)
             buf_puts(&page->text, grid_aligns_right(column) ? "|---:" : "|:---");
     buf_puts(&page->text, "|\n");
     for (size_t i = 0; i < run->result_count; i++) {
@@ -82,11 +92,12 @@ static void put_grid(struct page *page, enum rows rows)
         if (rows != ROWS_ALL && is_folded(page, result) != (rows == ROWS_FOLDED))
             continue;
         grid_row_init_result(&row, result);
-        put_row(page, &row, as_built, result->verdict <= VERDICT_REGRESSION);
+        put_row(page, &row, shown, result->verdict <= VERDICT_REGRESSION);
     }
-    for (size_t i = 0; rows != ROWS_OPEN && i < run->group_count; i++) {
+    for (size_t i = 0;
+         rows != (page->options->brief ? ROWS_OPEN : ROWS_FOLDED) && i < run->group_count; i++) {
         grid_row_init_group(&row, &run->groups[i]);
-        put_row(page, &row, as_built, false);
+        put_row(page, &row, shown, false);
     }
 }
 
@@ -98,11 +109,11 @@ static void put_results(struct page *page)
         folded += is_folded(page, &run->results[i]);
         undecided += is_folded(page, &run->results[i]) && !is_quiet(&run->results[i]);
     }
-    if (!folded || (!page->options->brief && run->result_count <= OPEN_ROWS_MAX)) {
+    if (!folded) {
         put_grid(page, ROWS_ALL);
         return;
     }
-    if (folded < run->result_count)
+    if (folded < run->result_count || (run->group_count && !page->options->brief))
         put_grid(page, ROWS_OPEN);
     buf_puts(&page->text, "\n<details><summary>");
     if (undecided)
@@ -213,6 +224,39 @@ static void put_method(struct page *page)
     strlist_release(&method);
 }
 
+static void put_facts(struct page *page)
+{
+    struct facts facts;
+    const char *gap = "\n";
+    facts_init(&facts, page->run, 1);
+    for (int fact = 0; fact < FACT_COUNT; fact++) {
+        if (!facts.texts[fact])
+            continue;
+        buf_printf(&page->text, "%s- %s ", gap, fact_labels[fact]);
+        put_text(page, facts.texts[fact]);
+        buf_putc(&page->text, '\n');
+        gap = "";
+    }
+    facts_release(&facts);
+}
+
+/* A comment folds all of this away, and a report the method. */
+static void put_background(struct page *page)
+{
+    bool brief = page->options->brief;
+    bool folds = page->run->result_count && !page->options->verbose;
+    if (folds && brief)
+        buf_puts(&page->text, "\n<details><summary>Notes and method</summary>\n");
+    put_remarks(page);
+    if (page->shown.result_count || !brief)
+        put_facts(page);
+    if (folds && !brief)
+        buf_puts(&page->text, "\n<details><summary>Method</summary>\n");
+    put_method(page);
+    if (folds)
+        buf_puts(&page->text, "\n</details>\n");
+}
+
 /* The two hashes are the only references that the forge is meant to follow. */
 static void put_side(struct page *page, enum side side)
 {
@@ -248,7 +292,6 @@ static void put_page(struct page *page)
 {
     const struct run *run = page->run;
     size_t dropped = run->result_count - page->shown.result_count;
-    bool fold_method = page->options->brief && run->result_count;
     put_heading(page);
     if (run->error)
         inert_block(&page->text, run->error, page->text_bytes);
@@ -259,12 +302,7 @@ static void put_page(struct page *page)
                    dropped == 1 ? "" : "s");
     put_errors(page);
     put_profiles(page);
-    if (fold_method)
-        buf_puts(&page->text, "\n<details><summary>Notes and method</summary>\n");
-    put_remarks(page);
-    put_method(page);
-    if (fold_method)
-        buf_puts(&page->text, "\n</details>\n");
+    put_background(page);
     /* A command that was cut short would measure something else. */
     if (run->command && strlen(run->command) <= page->text_bytes) {
         buf_puts(&page->text, "\nTo repeat it:\n");
@@ -359,5 +397,8 @@ void markdown_report(struct buf *out, const struct run *run, const struct markdo
 void report_markdown(struct buf *out, const struct run *run, const struct report_options *options)
 {
     markdown_report(out, run,
-                    &(struct markdown_options){.link = options->link, .most_bytes = SUMMARY_BYTES});
+                    &(struct markdown_options){.link = options->link,
+                                               .most_bytes = SUMMARY_BYTES,
+                                               .verbose = options->verbose,
+                                               .memory = options->memory});
 }

@@ -13,6 +13,7 @@ struct markdown_options {
     /* To fit, the report drops results, the least notable first, and then shortens texts. It says
      * how many it dropped. Appends nothing if not even the headline and the commits fit. */
     size_t most_bytes;
+    bool verbose, memory; /* as in struct report_options */
 };
 
 void markdown_report(struct buf *out, const struct run *run,

@@ -104,6 +104,9 @@ static void fold(const struct page *page, struct buf *folded, const char *text, 
         size_t gap = strspn(word, " "), size = gap + strcspn(word + gap, " ");
         if (size == gap)
             break;
+        /* A count stays with what it counts. */
+        if (strspn(word + gap, "0123456789") == size - gap && word[size] && word[size + 1] > ' ')
+            size += 1 + strcspn(word + size + 1, " ");
         if (column + width_of(word, size) > page->columns && (column > indent || gap)) {
             if (column > indent) {
                 buf_printf(folded, "\n%*s", indent, "");

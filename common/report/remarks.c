@@ -15,9 +15,9 @@ void remarks_on_result(struct buf *out, const struct result *result)
         int decimals = figures_interval_decimals(&result->as_built);
         buf_puts(out, "Layout effect: the binaries as built compare at ");
         figures_percent(out, result->as_built.compare, decimals);
-        buf_puts(out, " (");
-        figures_bounds(out, &result->as_built, decimals);
-        buf_puts(out, "), but the average over layouts shows no such change. ");
+        buf_putc(out, ' ');
+        figures_bounds_in_brackets(out, &result->as_built, decimals);
+        buf_puts(out, ", but the average over layouts shows no such change. ");
     }
     if (!isnan(result->head - result->base) && isnan(result->change) &&
         result->head != result->base)

@@ -17,7 +17,9 @@ struct report_options {
 typedef void report_writer(struct buf *out, const struct run *run,
                            const struct report_options *options);
 
-report_writer report_table, report_markdown, report_csv, report_junit;
+report_writer report_table, report_markdown, report_csv, report_junit, report_html;
+/* Compare as an SVG picture. */
+report_writer report_chart;
 /* The profiles as an SVG picture; the run must have their stacks. */
 report_writer report_flames;
 
@@ -25,7 +27,7 @@ typedef void variants_writer(struct buf *out, const struct variant_runs *table,
                              const struct report_options *options);
 
 variants_writer report_variants_table, report_variants_markdown, report_variants_csv,
-    report_variants_junit, report_variants_flames;
+    report_variants_junit, report_variants_html, report_variants_chart, report_variants_flames;
 
 /* The verdict in one line, with no newline. */
 void report_headline(struct buf *out, const struct run *run);

@@ -74,6 +74,15 @@ const struct result *standings_base_of(const struct standings *standings,
     return NULL;
 }
 
+const char *standings_gap_word(const struct run *run, const struct result *result)
+{
+    if (!result)
+        return run->state == RUN_FAILED ? "failed" : run->state == RUN_DONE ? "missing" : "not run";
+    if (result->verdict == VERDICT_REMOVED)
+        return "missing";
+    return result_is_compared(result) ? NULL : verdict_names[result->verdict];
+}
+
 /* A command has spaces, and would run into the sentence. */
 static void put_name(struct buf *out, const struct standings *standings, size_t column)
 {

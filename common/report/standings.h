@@ -27,6 +27,9 @@ bool standings_folds(const struct standings *standings, const struct variant_row
 /* The result that gives the row's figure for the baseline, or NULL if none has one. */
 const struct result *standings_base_of(const struct standings *standings,
                                        const struct variant_row *row);
+/* The word that stands in for a figure, or NULL if the result was compared. `result` may be NULL.
+ */
+const char *standings_gap_word(const struct run *run, const struct result *result);
 
 /* What failed, what regressed unless there is `no_gate`, and which is best; with no newline. */
 void standings_headline(struct buf *out, const struct standings *standings, bool no_gate);

@@ -1,246 +1,196 @@
-/* The report for a terminal or a mail: plain ASCII apart from the user's own text, with the verdict
+/* One run for a terminal or a mail: plain ASCII apart from the user's own text, with the verdict
  * last, where the eye lands. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/text.h"
-#include "common/model/profile.h"
 #include "common/report/grid.h"
+#include "common/report/page_parts.h"
 #include "common/report/remarks.h"
-#include "common/report/report.h"
+#include "common/report/sheet.h"
 #include "common/report/wording.h"
 
-enum { PAGE_COLUMNS = 110, CELL_COLUMNS_MAX = 60, GAP = 2, GAINS_SHOWN = 5 };
+enum { SIDE_LABEL_COLUMNS = 6, LEAST_NAME_COLUMNS = 12 };
 
-static const char bold[] = "\033[1m", faint[] = "\033[2m", plain[] = "\033[0m";
-static const char *const verdict_colours[VERDICT_COUNT] = {[VERDICT_FAILED] = "\033[1;35m",
-                                                           [VERDICT_REGRESSION] = "\033[1;31m",
-                                                           [VERDICT_INCONCLUSIVE] = "\033[33m",
-                                                           [VERDICT_REMOVED] = "\033[33m",
-                                                           [VERDICT_IMPROVEMENT] = "\033[32m"};
-
-struct page {
-    struct buf *out;
-    bool colour;
-    int widths[GRID_COLUMNS]; /* 0 for a column that is left out */
+/* What the table gives up to fit the page, in this order. */
+enum saving {
+    SAVE_NOTHING,
+    SAVE_VERDICT, /* each verdict heads its rows, in place of a column */
+    SAVE_HEAD,
+    SAVE_BASE,
 };
 
-/* The columns that UTF-8 fills: accents take none, East Asian scripts and emoji two. */
-static int width_of(const char *text, size_t size)
+struct view {
+    struct sheet sheet;
+    const struct run *run;
+    const struct report_options *options;
+    enum saving saving;
+    bool shown[GRID_COLUMNS];
+};
+
+/* Takes over the row. */
+static void add_row(struct view *view, struct grid_row *row, enum style style)
 {
-    int width = 0;
-    for (size_t i = 0; i < size; i++) {
-        unsigned char byte = text[i];
-        if ((byte & 0xc0) != 0x80 && byte != 0xcc)
-            width += (byte >= 0xe3 && byte <= 0xed) || byte >= 0xf0 ? 2 : 1;
+    sheet_add_row(&view->sheet, STYLE_NONE, buf_text(&row->cells[GRID_NAME]));
+    for (enum grid_column column = GRID_NAME + 1; column < GRID_COLUMNS; column++) {
+        bool styled = column == GRID_VERDICT || column == GRID_CHANGE;
+        if (view->shown[column])
+            sheet_add_cell(&view->sheet, styled ? style : STYLE_NONE,
+                           buf_text(&row->cells[column]));
     }
-    return width;
+    grid_row_release(row);
 }
 
-static void put_styled(const struct page *page, const char *style, const char *text)
+static bool is_folded(const struct view *view, const struct result *result)
 {
-    if (page->colour && style)
-        buf_printf(page->out, "%s%s%s", style, text, plain);
+    return !view->options->verbose && wording_is_quiet_byproduct(view->run, result);
+}
+
+/* Those whose verdict reads `heading`, under it; or with NULL, all. */
+static void add_results(struct view *view, const char *heading)
+{
+    const struct run *run = view->run;
+    bool headed = !heading;
+    for (const struct result *own = run->results; own < run->results + run->result_count; own++) {
+        struct buf verdict = {0};
+        wording_verdict(&verdict, own);
+        if (!is_folded(view, own) && (!heading || strcmp(verdict.data, heading) == 0)) {
+            buf_putc(&verdict, ':');
+            if (!headed) {
+                sheet_add_row(&view->sheet, STYLE_NONE, "");
+                sheet_add_row(&view->sheet, style_of_verdict(own->verdict), verdict.data);
+            }
+            headed = true;
+            struct grid_row row;
+            grid_row_init_result(&row, own);
+            add_row(view, &row, style_of_verdict(own->verdict));
+        }
+        buf_release(&verdict);
+    }
+}
+
+static void add_results_by_verdict(struct view *view)
+{
+    struct strlist headings = {0};
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        for (size_t i = 0; i < view->run->result_count; i++) {
+            struct buf heading = {0};
+            wording_verdict(&heading, &view->run->results[i]);
+            if (view->run->results[i].verdict == verdict && !strlist_has(&headings, heading.data))
+                strlist_add(&headings, heading.data);
+            buf_release(&heading);
+        }
+    }
+    for (size_t i = 0; i < headings.count; i++)
+        add_results(view, headings.items[i]);
+    strlist_release(&headings);
+}
+
+static void fill(struct view *view)
+{
+    struct grid_row row;
+    sheet_release(&view->sheet);
+    grid_row_init_titles(&row, view->run);
+    for (enum grid_column column = 0; column < GRID_COLUMNS; column++) {
+        view->shown[column] = grid_shows(view->run, column, view->options) &&
+                              !(column == GRID_VERDICT && view->saving >= SAVE_VERDICT) &&
+                              !(column == GRID_HEAD && view->saving >= SAVE_HEAD) &&
+                              !(column == GRID_BASE && view->saving >= SAVE_BASE);
+        if (view->shown[column])
+            sheet_add_column(&view->sheet, row.cells[column].size ? row.cells[column].data : NULL,
+                             grid_aligns_right(column) ? SHEET_RIGHT : SHEET_LEFT);
+    }
+    grid_row_release(&row);
+    if (view->saving >= SAVE_VERDICT)
+        add_results_by_verdict(view);
     else
-        buf_puts(page->out, text);
-}
-
-/* One paragraph, folded between words; its later lines are indented. */
-static void put_paragraph(const struct page *page, const char *style, const char *text, int indent)
-{
-    struct buf line = {0}, folded = {0};
-    wording_line(&line, text);
-    int column = 0;
-    for (const char *word = buf_text(&line); *word;) {
-        size_t gap = strspn(word, " "), size = gap + strcspn(word + gap, " ");
-        if (column > indent && column + width_of(word, size) > PAGE_COLUMNS) {
-            buf_printf(&folded, "\n%*s", indent, "");
-            column = indent;
-            word += gap;
-            size -= gap;
-        }
-        buf_append(&folded, word, size);
-        column += width_of(word, size);
-        word += size;
+        add_results(view, NULL);
+    if (view->run->group_count)
+        sheet_add_row(&view->sheet, STYLE_NONE, "");
+    if (view->run->group_count && view->saving >= SAVE_VERDICT)
+        sheet_add_row(&view->sheet, STYLE_NONE, "geomean:");
+    for (size_t i = 0; i < view->run->group_count; i++) {
+        grid_row_init_group(&row, &view->run->groups[i]);
+        add_row(view, &row, STYLE_FAINT);
     }
-    put_styled(page, style, buf_text(&folded));
-    buf_putc(page->out, '\n');
-    buf_release(&line);
-    buf_release(&folded);
 }
 
-static void put_row(const struct page *page, const struct grid_row *row, const char *style,
-                    enum grid_column first_styled)
+static void put_results(const struct page *page, const struct run *run,
+                        const struct report_options *options)
 {
-    int owed = 0; /* spaces are written only before text, so that no line ends in one */
-    for (enum grid_column column = 0; column < GRID_COLUMNS; column++) {
-        if (!page->widths[column])
-            continue;
-        const struct buf *cell = &row->cells[column];
-        int room = page->widths[column] - width_of(buf_text(cell), cell->size);
-        int before = grid_aligns_right(column) ? room : 0;
-        owed += before;
-        if (cell->size) {
-            buf_printf(page->out, "%*s", column && owed < GAP ? GAP : owed, "");
-            put_styled(page, column >= first_styled ? style : NULL, cell->data);
-            owed = 0;
-        }
-        owed += room - before + GAP;
+    struct view view = {.sheet = {.page = page}, .run = run, .options = options};
+    fill(&view);
+    while (view.saving < SAVE_BASE && !sheet_fits(&view.sheet, LEAST_NAME_COLUMNS)) {
+        view.saving++;
+        fill(&view);
     }
-    buf_putc(page->out, '\n');
-}
+    sheet_print(&view.sheet);
+    sheet_release(&view.sheet);
 
-static void put_grid(struct page *page, const struct run *run)
-{
-    size_t count = 1 + run->result_count + run->group_count;
-    struct grid_row *rows = mem_new(count, sizeof *rows), *results = rows + 1,
-                    *groups = results + run->result_count;
-    grid_row_init_titles(rows, run);
+    struct buf text = {0};
+    size_t folded = 0;
     for (size_t i = 0; i < run->result_count; i++)
-        grid_row_init_result(&results[i], &run->results[i]);
-    for (size_t i = 0; i < run->group_count; i++)
-        grid_row_init_group(&groups[i], &run->groups[i]);
-    for (enum grid_column column = 0; column < GRID_COLUMNS; column++) {
-        for (size_t i = grid_shows(run, column) ? 0 : count; i < count; i++) {
-            int width = width_of(buf_text(&rows[i].cells[column]), rows[i].cells[column].size);
-            if (width > page->widths[column] && width <= CELL_COLUMNS_MAX)
-                page->widths[column] = width;
-        }
+        folded += is_folded(&view, &run->results[i]);
+    if (folded) {
+        wording_folded(&text, folded);
+        page_paragraph(page, STYLE_FAINT, text.data, 0);
     }
-    buf_putc(page->out, '\n');
-    put_row(page, rows, bold, GRID_NAME);
-    for (size_t i = 0; i < run->result_count; i++)
-        put_row(page, &results[i], verdict_colours[run->results[i].verdict], GRID_VERDICT);
-    if (run->group_count)
-        buf_putc(page->out, '\n');
-    for (size_t i = 0; i < run->group_count; i++)
-        put_row(page, &groups[i], faint, GRID_VERDICT);
-    for (size_t i = 0; i < count; i++)
-        grid_row_release(&rows[i]);
-    free(rows);
+    buf_release(&text);
 }
 
-/* Its later lines are a program's output, which is not folded. */
-static void put_error(const struct page *page, const char *subject, const char *error)
+/* Takes over `text`. */
+static void put_remark(const struct page *page, char *text)
 {
-    size_t size = strcspn(error, "\n");
-    char *first = str_format("%s: %.*s", subject, (int)size, error);
-    put_paragraph(page, NULL, first, 4);
-    free(first);
-    for (const char *line = error + size; *line && line[1]; line += size) {
-        size = strcspn(++line, "\n");
-        if (*line != ' ')
-            buf_puts(page->out, "    ");
-        text_append_clean(page->out, line, size);
-        buf_putc(page->out, '\n');
-    }
+    page_paragraph(page, STYLE_NONE, text, 4);
+    free(text);
 }
 
 static void put_remarks(const struct page *page, const struct run *run)
 {
-    size_t start = page->out->size;
-    buf_putc(page->out, '\n');
+    page_gap(page);
     if (run->error)
-        put_error(page, "error", run->error);
+        page_error(page, "error", run->error);
     for (size_t i = 0; i < run->result_count; i++)
         if (run->results[i].error)
-            put_error(page, run->results[i].name, run->results[i].error);
+            page_error(page, run->results[i].name, run->results[i].error);
     struct remarks remarks;
     remarks_init(&remarks, run);
-    for (size_t i = 0; i < remarks.count; i++) {
-        char *text =
-            str_format("%s: %s", buf_text(&remarks.items[i].subject), remarks.items[i].text);
-        put_paragraph(page, NULL, text, 4);
-        free(text);
-    }
+    for (const struct remark *own = remarks.items; own < remarks.items + remarks.count; own++)
+        put_remark(page, str_format("%s: %s", buf_text(&own->subject), own->text));
     remarks_release(&remarks);
-    for (size_t i = 0; i < run->notes.count; i++) {
-        char *note = str_format("Note: %s", run->notes.items[i]);
-        put_paragraph(page, NULL, note, 4);
-        free(note);
-    }
-    if (page->out->size == start + 1)
-        buf_truncate(page->out, start);
+    for (size_t i = 0; i < run->notes.count; i++)
+        put_remark(page, str_format("Note: %s", run->notes.items[i]));
 }
 
-static void put_function(const struct page *page, const struct profile_row *function)
+static void put_method(const struct page *page, const struct run *run)
 {
-    struct buf line = {0};
-    buf_printf(&line, "%+9.2f %8.2f%% %8.2f%%  ", profile_gain(function), function->cost[SIDE_HEAD],
-               function->cost[SIDE_BASE]);
-    wording_line(&line, function->name);
-    if (!function->clear)
-        buf_puts(&line, "  (within the noise)");
-    put_styled(page, function->clear ? NULL : faint, line.data);
-    buf_putc(page->out, '\n');
-    buf_release(&line);
-}
-
-/* The largest gains, then the clear losses, since work may have moved from one to the other. */
-static void put_profile(const struct page *page, const struct profile *profile)
-{
-    struct buf title = {0};
-    wording_profile(&title, profile);
-    buf_putc(page->out, '\n');
-    if (profile->error) {
-        put_error(page, title.data, profile->error);
-    } else {
-        put_paragraph(page, NULL, title.data, 4);
-        put_styled(page, bold, "     gain      head      base  function");
-        buf_putc(page->out, '\n');
-    }
-    for (size_t i = 0; i < profile->function_count; i++) {
-        const struct profile_row *function = &profile->functions[i];
-        bool gained = i < GAINS_SHOWN && (i == 0 || profile_gain(function) >= 0.05);
-        if (gained ||
-            (i + 2 >= profile->function_count && function->clear && profile_gain(function) < 0))
-            put_function(page, function);
-    }
-    if (profile->note)
-        put_paragraph(page, faint, profile->note, 0);
-    buf_release(&title);
-}
-
-/* Never folded, so that it can be copied. */
-static void put_labelled(const struct page *page, const char *label, const char *text)
-{
-    if (!text)
-        return;
-    buf_printf(page->out, "%-9s", label);
-    wording_line(page->out, text);
-    buf_putc(page->out, '\n');
+    struct strlist method = {0};
+    wording_method(&method, run, false);
+    page_gap(page);
+    for (size_t i = 0; i < method.count; i++)
+        page_paragraph(page, STYLE_FAINT, method.items[i], 0);
+    strlist_release(&method);
 }
 
 void report_table(struct buf *out, const struct run *run, const struct report_options *options)
 {
-    struct page page = {.out = out, .colour = options->colour};
+    struct page page = page_for_text(out, options);
     struct buf text = {0};
     for (int side = SIDE_HEAD; side >= SIDE_BASE; side--) {
         wording_side(&text, &run->sides[side]);
-        put_labelled(&page, side_names[side], text.data);
+        page_labelled(&page, STYLE_NONE, side_names[side], text.data, SIDE_LABEL_COLUMNS);
         buf_release(&text);
     }
     if (run->result_count)
-        put_grid(&page, run);
+        put_results(&page, run, options);
     put_remarks(&page, run);
-    for (size_t i = 0; i < run->profile_count; i++)
-        put_profile(&page, &run->profiles[i]);
+    page_put_profiles(&page, run);
+    if (options->verbose)
+        put_method(&page, run);
+    page_put_origin(&page, run, 1, options->link);
 
-    struct strlist method = {0};
-    wording_method(&method, run, false);
-    if (method.count || run->command || options->link)
-        buf_putc(out, '\n');
-    for (size_t i = 0; i < method.count; i++)
-        put_paragraph(&page, faint, method.items[i], 0);
-    strlist_release(&method);
-    if (run->result_count && (run->command || options->link))
-        buf_putc(out, '\n');
-    put_labelled(&page, "Repeat:", run->command);
-    put_labelled(&page, "Details:", options->link);
-
-    const char *style = run_is_finished(run) ? verdict_colours[run->verdict] : NULL;
+    enum style style = run_is_finished(run) ? style_of_verdict(run->verdict) : STYLE_NONE;
     report_headline(&text, run);
-    buf_putc(out, '\n');
-    put_paragraph(&page, style ? style : bold, buf_text(&text), 4);
+    page_gap(&page);
+    page_paragraph(&page, style ? style : STYLE_BOLD, buf_text(&text), 4);
     buf_release(&text);
 }

@@ -31,16 +31,6 @@ static void add_named_row(struct view *view, size_t column)
     sheet_add_row(&view->sheet, STYLE_NONE, view->standings->titles.items[column]);
 }
 
-/* The word that stands in for a figure, or NULL if the result was compared. */
-static const char *gap_word(const struct run *run, const struct result *result)
-{
-    if (!result)
-        return run->state == RUN_FAILED ? "failed" : run->state == RUN_DONE ? "missing" : "not run";
-    if (result->verdict == VERDICT_REMOVED)
-        return "missing";
-    return result_is_compared(result) ? NULL : verdict_names[result->verdict];
-}
-
 static enum style style_of(const struct view *view, const struct result *result, enum rank rank)
 {
     if (!result || result->verdict == VERDICT_FAILED || result->verdict == VERDICT_REMOVED)
@@ -83,9 +73,7 @@ static void add_interval(struct view *view, const struct interval *interval, int
     struct buf text = {0};
     if (isfinite(interval->high - interval->low) && interval->high > interval->low) {
         if (view->detail == DETAIL_VALUE_AND_BOUNDS) {
-            buf_putc(&text, '(');
-            figures_bounds(&text, interval, decimals);
-            buf_putc(&text, ')');
+            figures_bounds_in_brackets(&text, interval, decimals);
         } else {
             buf_puts(&text, view->sheet.page->kind == PAGE_MARKDOWN ? "\xc2\xb1" : "+-");
             figures_margin(&text, interval, decimals);
@@ -114,7 +102,7 @@ static void add_compare(struct view *view, const struct run *run, const struct r
                         enum style style)
 {
     struct buf text = {0};
-    const char *word = gap_word(run, result);
+    const char *word = standings_gap_word(run, result);
     if (word)
         buf_puts(&text, word);
     else if (isfinite(result->interval.compare))

@@ -4,13 +4,14 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistr.h>
 
 #include "common/base/text.h"
 #include "common/model/profile.h"
 #include "common/report/figures.h"
 #include "common/report/grid.h"
 
-enum { LONGEST_TITLE_BYTES = 16, BYPRODUCT_REACH = 64 };
+enum { LONGEST_TITLE = 16, BYPRODUCT_REACH = 64 };
 
 void wording_line(struct buf *out, const char *text)
 {
@@ -34,12 +35,29 @@ void wording_side(struct buf *out, const struct run_side *side)
         buf_printf(out, "; %s", side->settings);
 }
 
-const char *wording_side_title(const struct run *run, enum side side)
+static char *short_name(const struct run_side *side)
 {
-    const char *name = run->sides[side].name;
-    bool fits = name && strlen(name) <= LONGEST_TITLE_BYTES &&
-                !text_equal(name, run->sides[SIDE_HEAD - side].name);
-    return fits ? name : side_names[side];
+    struct buf name = {0};
+    wording_line(&name, side->name ? side->name : "");
+    if (u8_mbsnlen((const uint8_t *)buf_text(&name), name.size) > LONGEST_TITLE) {
+        size_t size = 0;
+        for (size_t i = 0; i < LONGEST_TITLE - strlen("..."); i++)
+            size += (size_t)u8_strmblen((const uint8_t *)name.data + size);
+        while (size && name.data[size - 1] == ' ')
+            size--;
+        buf_truncate(&name, size);
+        buf_puts(&name, "...");
+    }
+    return buf_take(&name);
+}
+
+char *wording_side_title(const struct run *run, enum side side)
+{
+    char *own = short_name(&run->sides[side]), *other = short_name(&run->sides[SIDE_HEAD - side]);
+    char *title = str_copy(*own && !text_equal(own, other) ? own : side_names[side]);
+    free(own);
+    free(other);
+    return title;
 }
 
 bool wording_is_within_threshold(const struct result *result)
@@ -177,7 +195,7 @@ static void put_sampling(struct buf *out, const struct run *run)
         put_span(out, ", averaged over ", layouts, " code layouts");
         if (in_one_layout)
             buf_printf(out, " (for %zu of them only one layout was measured)", in_one_layout);
-        if (grid_shows(run, GRID_AS_BUILT))
+        if (grid_has_as_built(run))
             buf_puts(out, "; \"as built\" compares the two binaries as they came from the build");
         buf_puts(out, rough ? " (~: its interval is 20 percentage points or wider). " : ". ");
     }
@@ -209,10 +227,12 @@ static void put_cost(struct buf *out, const struct run *run, const char *title, 
     if (!moved)
         return;
     buf_printf(out, "%s per process: ", title);
-    figures_quantity(out, cost_of(moved)[SIDE_HEAD], unit);
-    buf_printf(out, " on %s, ", wording_side_title(run, SIDE_HEAD));
-    figures_quantity(out, cost_of(moved)[SIDE_BASE], unit);
-    buf_printf(out, " on %s", wording_side_title(run, SIDE_BASE));
+    for (int side = SIDE_HEAD; side >= SIDE_BASE; side--) {
+        char *name = wording_side_title(run, side);
+        figures_quantity(out, cost_of(moved)[side], unit);
+        buf_printf(out, " on %s%s", name, side == SIDE_HEAD ? ", " : "");
+        free(name);
+    }
     if (run->result_count > 1)
         buf_printf(out, ", where it differs most (%s)",
                    moved->benchmark ? moved->benchmark : moved->name);
@@ -234,8 +254,6 @@ static void put_effort(struct buf *out, const struct run *run)
     if (!isnan(run->build_s + run->layout_s + run->measure_s))
         buf_printf(out, "Building took %.1f s, layouts %.1f s, measuring %.1f s. ", run->build_s,
                    run->layout_s, run->measure_s);
-    if (run->machine.cpu)
-        buf_printf(out, "Machine: %s. ", run->machine.cpu);
     buf_printf(out, "Seed %" PRId64 ". ", run->seed);
 }
 

@@ -12,9 +12,9 @@ void wording_line(struct buf *out, const char *text);
 /* Whether any result, gated or not, has the verdict. */
 bool wording_has_verdict(const struct run *run, enum verdict verdict);
 
-/* What heads a side's column: its name if that is short and tells it from the other, else "base"
- * or "head". web/lib/wording.js has the same rule, as it has for the next two. */
-const char *wording_side_title(const struct run *run, enum side side);
+/* What heads a side's column: its name, cut short, if that tells it from the other; else "base" or
+ * "head". The caller frees it. web/lib/wording.js has the same rule, as for the next three. */
+char *wording_side_title(const struct run *run, enum side side);
 /* Whether a result is unchanged only because its proven loss is too small to count. */
 bool wording_is_within_threshold(const struct result *result);
 /* Whether one of the run's results is an unchanged by-product, which a report folds away: it is

@@ -2,9 +2,9 @@
  * them for good: it has dozens of modules, and every view is a page of its own. */
 #include <inttypes.h>
 
+#include "common/base/embedded.h"
 #include "common/base/text.h"
 #include "server/api/route.h"
-#include "server/base/embedded.h"
 
 #define BASE_TAG "<base href=\"./"
 #define STAMPED_FOLDER "/static/"

@@ -52,7 +52,11 @@ static void put_report(struct buf *out, const struct sender *sender,
         inert_markdown(&lead, current->remark, REMARK_BYTES);
     }
     markdown_report(out, &current->record.run,
-                    &(struct markdown_options){url, title, lead.data, true, most_bytes});
+                    &(struct markdown_options){.link = url,
+                                               .title = title,
+                                               .lead = lead.data,
+                                               .brief = true,
+                                               .most_bytes = most_bytes});
     free(url);
     buf_release(&lead);
 }

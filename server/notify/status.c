@@ -49,8 +49,10 @@ static char *report(const struct run_status *current, const char *description, c
     if (run->state != RUN_DONE && run->state != RUN_FAILED)
         return buf_take(&lead);
     markdown_report(&text, run,
-                    &(struct markdown_options){url, NULL, current->remark ? lead.data : NULL, true,
-                                               SUMMARY_BYTES});
+                    &(struct markdown_options){.link = url,
+                                               .lead = current->remark ? lead.data : NULL,
+                                               .brief = true,
+                                               .most_bytes = SUMMARY_BYTES});
     buf_release(&lead);
     return buf_take(&text);
 }

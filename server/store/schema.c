@@ -1,8 +1,8 @@
 #include "server/store/schema.h"
 
+#include "common/base/embedded.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
-#include "server/base/embedded.h"
 #include "server/store/connection.h"
 #include "server/store/sql.h"
 

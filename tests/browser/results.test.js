@@ -103,9 +103,7 @@ test("the dashboard of a measured project", async (t) => {
   await t.test("the table has the same words and digits as the gate's", async () => {
     await go(`/runs/${slow.id}`);
     const gate = await ws.tare(["gate", slow.head.commit], { env: project.env });
-    const printed = gate.stdout
-      .split("\n")
-      .map((line) => line.split(/ {2,}/).slice(0, -1).join("|"));
+    const printed = gate.stdout.replace(/\s+/g, " ");
     const rows = await page.$$eval(".result", (all) =>
       all.map((row) =>
         [...row.querySelectorAll("th, td:not(.drawn, .verdict)")].map((cell) => cell.textContent),
@@ -113,7 +111,7 @@ test("the dashboard of a measured project", async (t) => {
     );
     assert.equal(rows.length, 13);
     for (const cells of rows) {
-      const row = cells.filter(Boolean).join("|").replace(/[−–]/g, "-");
+      const row = cells.join(" ").replace(/\s+/g, " ").replace(/[−–]/g, "-");
       assert.ok(printed.includes(row), `${row} is not in\n${gate.stdout}${gate.stderr}`);
     }
   });
@@ -220,6 +218,7 @@ test("the dashboard of a measured project", async (t) => {
     await go(`/runs/${crashed.id}`);
     assert.match(await page.textContent(".headline"), /Could not measure fifo\/2048/);
     assert.match(await page.textContent(".remark.is-failed"), /<b>out of memory<\/b>/);
+    await page.getByLabel("3 unchanged by-products").check();
     assert.equal((await names()).length, 13);
     await go(`/runs/${broken.id}`);
     assert.match(await page.textContent(".headline"), /Could not measure: .*treshold/);

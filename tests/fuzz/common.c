@@ -36,7 +36,7 @@ bool fuzz_samples(UNUSED const char *variant, const char *bytes, size_t size)
 static void use_run(const struct run *run)
 {
     static report_writer *const writers[] = {report_table, report_markdown, report_csv,
-                                             report_junit};
+                                             report_junit, report_html,     report_chart};
     struct buf out = {0};
     struct error err = {0};
     struct run again = {0};

@@ -31,6 +31,12 @@ static struct result *add(struct run *run, const char *name, const char *unit, d
     return result;
 }
 
+static void verbose_table(struct buf *out, const struct run *run,
+                          const struct report_options *options)
+{
+    report_table(out, run, &(struct report_options){.verbose = true, .link = options->link});
+}
+
 static char *render(report_writer *write, const struct run *run)
 {
     struct buf out = {0};
@@ -65,21 +71,22 @@ TEST(a_row_has_units_words_and_justified_digits)
         double base, head, margin;
         const char *row;
     } cases[] = {
-        {"tps", 1.24689, 1.16201, 1.1, "x 1.162 tps 1.247 tps 93.2% 92.1-94.3 6.8% slower"},
-        {"ms", 15.763, 16.262, 0.05, "x 16.262 ms 15.763 ms 96.93% 96.88-96.98 3.17% slower"},
-        {"ns", 2e6, 1e6, 30, "x 1.00 ms 2.00 ms 200% 170-230 50% faster"},
-        {"s/op", 4e-5, 5e-5, 1, "x 50.00 us/op 40.00 us/op 80.0% 79.0-81.0 25.0% slower"},
-        {"B", 1 << 20, 2 << 20, 1, "x 2.000 MiB 1.000 MiB 50.0% 49.0-51.0 100.0% larger"},
-        {"MB/s", 20000, 22000, 1, "x 22.00 GB/s 20.00 GB/s 110.0% 109.0-111.0 10.0% faster"},
+        {"tps", 1.24689, 1.16201, 1.1, "x 1.162 tps 1.247 tps 93.2% 6.8% slower (5.7 to 7.9%)"},
+        {"ms", 15.763, 16.262, 0.05, "x 16.262 ms 15.763 ms 96.93% 3.17% slower (3.11 to 3.22%)"},
+        {"ns", 2e6, 1e6, 30, "x 1.00 ms 2.00 ms 200% 50% faster (41 to 57%)"},
+        {"s/op", 4e-5, 5e-5, 1, "x 50.00 us/op 40.00 us/op 80.0% 25.0% slower (23.5 to 26.6%)"},
+        {"B", 1 << 20, 2 << 20, 1, "x 2.000 MiB 1.000 MiB 50.0% 100.0% larger (96.1 to 104.1%)"},
+        {"MB/s", 20000, 22000, 1, "x 22.00 GB/s 20.00 GB/s 110.0% 10.0% faster (9.0 to 11.0%)"},
         {"ops/s", 12345678, 13580246, 1, "x 13,580,000 ops/s 12,350,000 ops/s 110.0%"},
-        {"B", 1048576, 1048577, 0, "x 1,048,577 B 1,048,576 B 99.9999% exact 0.0001% larger"},
-        {"passes", 1, 2, 0, "x 2 passes 1 passes 50.00% exact 100.00% more"},
-        {"passes", 2, 2, 0, "x 2 passes 2 passes 100.00% exact none"},
-        {"misses", 0, 4, 0, "x 4 misses 0 misses exact 4 more"},
+        {"B", 1048576, 1048577, 0, "x 1,048,577 B 1,048,576 B 99.9999% 0.0001% larger (exact)"},
+        {"passes", 1, 2, 0, "x 2 passes 1 passes 50.00% 100.00% more (exact)"},
+        {"passes", 2, 2, 0, "x 2 passes 2 passes 100.00% none (exact)"},
+        {"misses", 0, 4, 0, "x 4 misses 0 misses 4 more (exact)"},
         {"ms", NAN, 7.25, 1, "x 7.25 ms unchanged"},
         /* Rounded to one decimal, these would seem to reach the threshold and to touch 100. */
         {"ms", 100, 101.97, 1, "1.97% slower"},
-        {"tps", 100, 97, 2.98, "97.00% 94.02-99.98"},
+        {"tps", 100, 97, 2.98, "97.00% 3.00% slower (0.02 to 5.98%)"},
+        {"tps", 100, 100.5, 2, "0.5% faster (-1.5 to 2.5%)"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct run run = {0};
@@ -132,23 +139,25 @@ TEST(the_headline_names_the_worst_gated_loss_and_counts_the_rest)
     assert_says(report_table, &run, "No gated regression found, but not ruled out either: ");
     add(&run, "d", "ms", 10, 10.5, 1, VERDICT_REGRESSION);
     add(&run, "e", "tps", 10, 9, 1, VERDICT_REGRESSION);
-    assert_headline(&run, "Regression in e, 10.0% slower: 3 regressions (1 not gated), "
-                          "1 inconclusive, 1 unchanged");
+    assert_headline(&run,
+                    "Regression in e, 10.0% slower (9.0 to 11.0%): 3 regressions (1 not gated), "
+                    "1 inconclusive, 1 unchanged");
     add(&run, "f", "ms", NAN, NAN, 1, VERDICT_FAILED);
-    assert_says(report_table, &run, "Could not measure f; regression in e, 10.0% slower: 1 failed");
+    assert_says(report_table, &run,
+                "Could not measure f; regression in e, 10.0% slower (9.0 to 11.0%): 1 failed");
     run.error = str_copy("the build failed: status 2; its output ends:\n    a.c:1: error");
     assert_headline(&run, "Could not measure: the build failed: status 2");
     run_release(&run);
 }
 
-TEST(a_side_goes_by_its_name_if_that_is_short_and_its_own)
+TEST(a_side_goes_by_its_name_if_that_is_its_own)
 {
     struct run run = {0};
     add(&run, "a", "ms", 10, 10, 1, VERDICT_UNCHANGED);
     assert_says(report_markdown, &run, "| benchmark | head | base |");
     run.sides[SIDE_BASE].name = str_copy("v1");
     run.sides[SIDE_HEAD].name = str_copy("Link the blocks of each context");
-    assert_says(report_markdown, &run, "| benchmark | head | v1 |");
+    assert_says(report_markdown, &run, "| benchmark | Link the bloc... | v1 |");
     assert_says(report_table, &run, "(Link the blocks of each context) base");
     free(run.sides[SIDE_HEAD].name);
     run.sides[SIDE_HEAD].name = str_copy("v1");
@@ -160,7 +169,8 @@ TEST(a_small_proven_loss_is_within_the_threshold_but_unchanged_for_programs)
 {
     struct run run = {0};
     add(&run, "a", "ms", 100, 101, 0.5, VERDICT_UNCHANGED);
-    assert_says(report_table, &run, "1.0% slower within threshold Compare");
+    assert_says(report_table, &run, "1.0% slower (0.5 to 1.5%) within threshold");
+    assert_headline(&run, "No regression: 1 within threshold");
     assert_says(report_csv, &run, ",unchanged,");
     assert_says(report_junit, &run, "verdict: unchanged");
     run_release(&run);
@@ -210,13 +220,13 @@ TEST(people_are_told_all_that_stands_behind_a_verdict)
     struct run run = {0};
     add_one_of_each(&run);
     for (size_t i = 0; i < COUNT_OF(said); i++) {
-        assert_says(report_table, &run, said[i]);
+        assert_says(verbose_table, &run, said[i]);
         assert_says(report_markdown, &run, said[i]);
     }
     run.results[2].as_built = (struct interval){108.3, NAN, NAN};
-    assert_says(report_table, &run, " ~108% unchanged");
+    assert_says(verbose_table, &run, " ~108%");
     run.results[2].layouts = 1;
-    assert_says(report_table, &run, "Only one code layout was measured");
+    assert_says(verbose_table, &run, "Only one code layout was measured");
     run_release(&run);
 }
 
@@ -225,9 +235,9 @@ TEST(a_remark_on_several_results_is_made_once)
     struct run run = {0};
     add(&run, "a", "ms", 1, 1, 1, VERDICT_UNCHANGED)->note = str_copy("few pairs");
     add(&run, "b", "ms", 1, 1, 1, VERDICT_UNCHANGED)->note = str_copy("few pairs");
-    assert_says(report_table, &run, "unchanged Every result: few pairs Compare");
+    assert_says(report_table, &run, "unchanged Every result: few pairs Details");
     add(&run, "c", "ms", 1, 1, 1, VERDICT_UNCHANGED);
-    assert_says(report_table, &run, "unchanged a, b: few pairs Compare");
+    assert_says(report_table, &run, "unchanged a, b: few pairs Details");
     run_release(&run);
 }
 
@@ -237,7 +247,8 @@ TEST(the_table_fits_a_terminal)
     add_one_of_each(&run);
     char *text = render(report_table, &run);
     for (const char *line = text; *line; line += strcspn(line, "\n") + 1)
-        assert_in_range(strcspn(line, "\n"), 0, 111);
+        assert_in_range(strcspn(line, "\n"), 0, 100);
+    assert_null(strstr(text, "Seed"));
     assert_null(strstr(text, " \n"));
     assert_null(strchr(text, '\033'));
     free(text);
@@ -283,7 +294,9 @@ TEST(junit_never_passes_what_was_not_measured)
     assert_says(report_junit, &run, "tests=\"1\" failures=\"0\" errors=\"1\"");
     add_one_of_each(&run);
     assert_says(report_junit, &run, "tests=\"4\" failures=\"1\" errors=\"1\" skipped=\"1\"");
-    assert_says(report_junit, &run, "<failure message=\"regression: 6.8% slower\">");
+    assert_says(report_junit, &run,
+                "<failure message=\"regression: 6.8% slower\">patched: 116.2 tps master: 124.7 tps "
+                "compare: 93.2% interval: 92.1-94.3 change: 6.8% slower verdict: regression ");
     run_release(&run);
 }
 
@@ -303,7 +316,7 @@ int main(void)
         cmocka_unit_test(a_row_has_units_words_and_justified_digits),
         cmocka_unit_test(a_readers_own_division_agrees_with_the_table),
         cmocka_unit_test(the_headline_names_the_worst_gated_loss_and_counts_the_rest),
-        cmocka_unit_test(a_side_goes_by_its_name_if_that_is_short_and_its_own),
+        cmocka_unit_test(a_side_goes_by_its_name_if_that_is_its_own),
         cmocka_unit_test(a_small_proven_loss_is_within_the_threshold_but_unchanged_for_programs),
         cmocka_unit_test(people_are_told_all_that_stands_behind_a_verdict),
         cmocka_unit_test(a_remark_on_several_results_is_made_once),

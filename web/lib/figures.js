@@ -55,6 +55,18 @@ export function quantity(value, unit, digits = ROUGH_DIGITS) {
 }
 
 /**
+ * A variant's figure, in the unit that suits the base of `result`, so that a row has one unit.
+ * @param {Figure} value @param {Outcome} result
+ */
+export function beside(value, { exact, unit, base }) {
+  if (value === null) return "";
+  if (exact) return whole(value, unit ?? "");
+  const shown = readableUnit(unit ?? "", Math.abs(base && base > 0 ? base : value));
+  const scaled = value * shown.factor;
+  return withUnit(scaled, decimalsForDigits(scaled, ROUGH_DIGITS + 1), shown.unit);
+}
+
+/**
  * The decimals that an interval justifies, and more where rounding would seem to contradict it.
  * @param {Estimate} figures
  */
@@ -167,7 +179,27 @@ export function change(result) {
   return `${amount} ${moved > 0 ? rise : fall}`;
 }
 
-/** The same for what has only a compare, or nothing. @param {Partial<Interval>} interval @param {{unit: string, better: Better}} series */
+/**
+ * The interval in the terms of that change: "(2.1 to 4.3%)". A bound in the other direction has a
+ * minus sign.
+ * @param {Omit<Outcome, "name" | "verdict">} result
+ */
+export function changeBounds(result) {
+  const { low, high, better } = result;
+  if (result.exact) return result.base === null || result.head === null ? "" : "(exact)";
+  if (!low || !high || result.change === null) return "";
+  const decimals = decimalsOf(result);
+  const fell = rounded(result.change, decimals) === 0 ? better === "higher" : result.change < 0;
+  const [least, most] = [low, high]
+    .map((bound) => (fell ? -1 : 1) * changeOf(bound, better ?? "lower"))
+    .sort((a, b) => a - b);
+  return `(${number(least, decimals)} to ${percent(most, decimals)})`;
+}
+
+/** "3.2% slower (2.1 to 4.3%)". @param {Omit<Outcome, "name" | "verdict">} result */
+export const changeWithBounds = (result) => `${change(result)} ${changeBounds(result)}`.trim();
+
+/** The change for what has only a compare, or nothing. @param {Partial<Interval>} interval @param {{unit: string, better: Better}} series */
 export function changeAt({ compare, low = null, high = null }, { unit, better }) {
   if (!compare) return "";
   const exact = low === compare && high === compare;

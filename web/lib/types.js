@@ -9,7 +9,8 @@
  * @typedef {{compare: Figure, low: Figure, high: Figure}} Interval
  * @typedef {{base: Figure, head: Figure}} Sides
  * @typedef {{commit: string | null, subject: string | null, name?: string | null,
- *   label: string | null}} Side
+ *   label: string | null, settings?: string | null, build?: string | null,
+ *   compiler?: string | null}} Side
  */
 
 /**
@@ -49,7 +50,11 @@
  * @typedef {Summary & {results: Result[], groups: Group[], notes: string[],
  *   seed: number, command: string | null, confidence: Figure, build_s: Figure, layout_s: Figure,
  *   measure_s: Figure, machine: Machine | null, sandboxed?: boolean, profiles?: Profile[],
- *   restarts: Restart[], bad_input: boolean}} Run
+ *   restarts: Restart[], bad_input: boolean, variant?: string}} Run
+ * @typedef {Run & {variant: string}} VariantRun
+ * @typedef {"unmeasured" | "behind" | "tied" | "best"} Rank
+ * @typedef {{baseline: string, variants: VariantRun[], gated?: boolean, headline?: string,
+ *   ranking: {name: string, ranks: Record<string, Rank>}[]}} VariantTable
  * @typedef {{runner: string | null, cause: "lost" | "stopped" | "base", at_ms: number, log: string | null}} Restart
  * @typedef {{name: string, subject: string | null, author: string | null, diff: string}} Patch
  * @typedef {{sender: string | null, patches: Patch[], both: Patch[], error: string | null,
@@ -78,7 +83,7 @@
  * @typedef {[frames: string, base: number, head: number]} Stack
  * @typedef {{benchmark: string, result: string, profiler: string | null, event: string | null,
  *   error: string | null, note: string | null, total: Sides, functions: Cost[],
- *   has_stacks: boolean}} Profile
+ *   has_stacks: boolean, stacks?: Stack[]}} Profile
  */
 
 /**

@@ -1,7 +1,7 @@
 // The sentences that several views share.
-import { change, estimate, roughPercent } from "./figures.js";
+import { changeWithBounds, estimate, roughPercent } from "./figures.js";
 
-/** @import { Decision, Figure, Machine, Outcome, Result, Summary, Verdict } from "./types.js" */
+/** @import { Decision, Figure, Machine, Outcome, Result, Side, Summary, Verdict } from "./types.js" */
 /** @typedef {{base: string, head: string}} Titles */
 
 /** Worst first. @type {Verdict[]} */
@@ -24,14 +24,21 @@ export const plural = (count, noun) =>
 export const shortCommit = (commit, digits = 10) =>
   commit && /^[0-9a-f]{40,64}$/.test(commit) ? commit.slice(0, digits) : (commit ?? "unknown");
 
-const LONGEST_TITLE_BYTES = 16;
+const [LONGEST_TITLE, BYPRODUCT_REACH] = [16, 64];
+
+/** @param {Side} side */
+function shortName({ name }) {
+  const letters = [...(name ?? "")];
+  if (letters.length <= LONGEST_TITLE) return letters.join("");
+  const kept = letters.slice(0, LONGEST_TITLE - 3).join("");
+  return `${kept.replace(/ +$/, "")}...`;
+}
 
 /** What heads each side's column, by the rule of common/report/wording.c. @param {Summary} run @returns {Titles} */
-export function sideTitles({ base, head }) {
-  /** @param {string | null} [name] */
-  const fitting = (name) =>
-    base.name !== head.name && new Blob([name ?? ""]).size <= LONGEST_TITLE_BYTES && name;
-  return { base: fitting(base.name) || "base", head: fitting(head.name) || "head" };
+export function sideTitles(run) {
+  const [base, head] = [run.base, run.head].map(shortName);
+  const distinct = base !== head;
+  return { base: (distinct && base) || "base", head: (distinct && head) || "head" };
 }
 
 /** @param {{verdict: Verdict, high: Figure}} result */
@@ -41,6 +48,18 @@ export const isWithinThreshold = ({ verdict, high }) =>
 /** @param {{verdict: Verdict, high: Figure}} result */
 export const verdictWord = (result) =>
   isWithinThreshold(result) ? "within threshold" : result.verdict;
+
+/** Unchanged, not gated, and beside a gated figure of the same benchmark. @param {Result[]} results @param {number} index */
+export function isQuietByproduct(results, index) {
+  const { gate, benchmark } = results[index];
+  return (
+    !gate &&
+    ["unchanged", "identical"].includes(verdictWord(results[index])) &&
+    results
+      .slice(Math.max(0, index - BYPRODUCT_REACH), index + BYPRODUCT_REACH + 1)
+      .some((other) => other.gate && other.benchmark === benchmark)
+  );
+}
 
 /** An error's first line, without the words that lead in to a program's output. @param {string} error */
 const gist = (error) => error.split("\n")[0].replace(/;[^;]*output ends:$/, "");
@@ -85,26 +104,28 @@ export function runTitle(run) {
   return title || request?.title || head.label || usual;
 }
 
-/** @param {Verdict} verdict @param {number} count */
+/** @param {string} verdict @param {number} count */
 export function verdictCount(verdict, count) {
   const isNoun = verdict === "regression" || verdict === "improvement";
   return isNoun ? plural(count, verdict) : `${count.toLocaleString("en")} ${verdict}`;
 }
 
-/** "3 regressions, 6 unchanged". @param {Summary} run */
-export function counts({ counts: all, verdict: overall }) {
+/** "3 regressions, 1 within threshold, 6 unchanged". @param {Summary & {results?: Result[]}} run */
+export function counts({ counts: all, verdict: overall, results }) {
   if (!all) return "";
-  const present = verdicts.filter((verdict) => all[verdict]);
+  const within = results?.filter(isWithinThreshold).length ?? 0;
+  /** @type {Record<string, number>} */
+  const shown = { ...all, "within threshold": within, unchanged: all.unchanged - within };
   const ungated = overall !== "regression" && overall !== "failed" ? " (not gated)" : "";
-  return present
-    .map(
-      (verdict) => verdictCount(verdict, all[verdict]) + (verdict === "regression" ? ungated : ""),
-    )
+  return verdicts
+    .flatMap((verdict) => (verdict === "unchanged" ? ["within threshold", verdict] : verdict))
+    .filter((word) => shown[word] > 0)
+    .map((word) => verdictCount(word, shown[word]) + (word === "regression" ? ungated : ""))
     .join(", ");
 }
 
 /** @param {Outcome} result */
-const lossIn = (result) => [result.name, change(result)].filter(Boolean).join(", ");
+const lossIn = (result) => [result.name, changeWithBounds(result)].filter(Boolean).join(", ");
 
 /** The verdict in a sentence. @param {Summary} run */
 export function headline(run) {

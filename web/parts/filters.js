@@ -40,6 +40,13 @@ export function choice(label, options, chosen, changed) {
   return select;
 }
 
+/** A check box that shows more. @param {string} text @param {() => void} changed */
+export function toggle(text, changed) {
+  const input = el("input", { type: "checkbox", autocomplete: "off" });
+  input.addEventListener("change", changed);
+  return { input, label: el("label", { class: "toggle" }, input, text) };
+}
+
 /**
  * Links to this view with one parameter changed, from its first page.
  * @param {string} label @param {string} key @param {Record<string, string>} texts by value @param {string} chosen

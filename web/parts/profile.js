@@ -1,4 +1,5 @@
 // Which functions a slowdown lies in.
+import { flameGraph } from "../charts/flame_graph.js";
 import { el, svg } from "../lib/dom.js";
 import { percent, signed } from "../lib/figures.js";
 import { urls } from "../lib/urls.js";
@@ -47,7 +48,7 @@ function gainBar({ gain }, all) {
 }
 
 /** @param {Profile} profile @param {number} first how many rows to show before "Show more" */
-export function functionsTable({ functions, error }, first) {
+function functionsTable({ functions, error }, first) {
   if (error) return el("p", { class: "card" }, `No profile: ${sentence(error)}`);
   const titles = {
     name: "Function",
@@ -85,7 +86,7 @@ export const profileTitle = ({ functions, error }) =>
       : "No function stands out from the noise";
 
 /** How to read the figures. @param {Profile} profile */
-export function profileLegend({ error, profiler, event, total, note }) {
+function profileLegend({ error, profiler, event, total, note }) {
   const cost = event === "instructions" ? "instructions" : "CPU time";
   return (
     !error &&
@@ -97,6 +98,23 @@ export function profileLegend({ error, profiler, event, total, note }) {
       note,
     )
   );
+}
+
+/** All its functions, and the flame graph if it has its stacks. @param {Profile} profile */
+export function profileDetails(profile) {
+  const { stacks = [] } = profile;
+  return [
+    functionsTable(profile, 5),
+    profileLegend(profile),
+    stacks.length > 0 && [
+      flameGraph(stacks, profile.functions),
+      el(
+        "p",
+        { class: "hint" },
+        "Callers stand above their callees. A frame's figure is what it added itself: red is more, green is less, and pale is within the noise. Click one to zoom.",
+      ),
+    ],
+  ];
 }
 
 /** @param {number} run @param {Profile} profile */

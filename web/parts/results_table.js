@@ -1,9 +1,11 @@
 // The head against the base: a row for each result, which can be sorted and filtered.
 import { button, el, fill } from "../lib/dom.js";
 import * as figures from "../lib/figures.js";
-import { remember, urls } from "../lib/urls.js";
+import { remember } from "../lib/urls.js";
 import {
+  isQuietByproduct,
   isWithinThreshold,
+  plural,
   remarks,
   sideTitles,
   span,
@@ -13,15 +15,16 @@ import {
 } from "../lib/wording.js";
 import { badge } from "./badge.js";
 import { toolbar } from "./facts.js";
-import { choice, nameFilter } from "./filters.js";
+import { choice, nameFilter, toggle } from "./filters.js";
 import { intervalBar, reachOf, scaleLabels } from "../charts/interval_bar.js";
 import { verbatim } from "./notice.js";
 import { paged } from "./paged.js";
-import { runExports } from "./run_actions.js";
+import { breakable } from "./sheet.js";
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Result, Run } from "../lib/types.js" */
 /** @typedef {{key: string, title: Child, cell: (result: Result) => Child}} Column */
+/** @typedef {{exports: Child, hrefOf: (name: string) => string}} Served what only a server has */
 
 const FEW = 3;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
@@ -32,7 +35,7 @@ const sortKeys = new Map(
     ["name", (result) => result.name],
     ["compare", (result) => result.compare],
     ["change", (result) => (result.change === null ? null : -Math.abs(result.change))],
-    ["verdict", (result) => verdicts.indexOf(result.verdict)],
+    ["verdict", (result) => verdicts.indexOf(result.verdict) - +isWithinThreshold(result) / 2],
   ]),
 );
 
@@ -48,18 +51,16 @@ function sorted(results, order) {
   });
 }
 
-/** A long name folds after a slash. @param {string} name */
-const breakable = (name) => name.split(/(?<=\/)/).flatMap((part) => [part, el("wbr")]);
-
-/** @param {Run} run @returns {Column[]} */
-function columnsOf(run) {
+/** @param {Run} run @param {Served} [served] @returns {Column[]} */
+function columnsOf(run, served) {
   const [reach, titles] = [reachOf(run.results), sideTitles(run)];
   /** @type {Column[]} */
   const columns = [
     {
       key: "name",
       title: "Benchmark",
-      cell: ({ name }) => el("a", { href: urls.result(run.id, name) }, breakable(name)),
+      cell: ({ name }) =>
+        served ? el("a", { href: served.hrefOf(name) }, breakable(name)) : breakable(name),
     },
     { key: "head", title: titles.head, cell: (result) => figures.sides(result).head },
     { key: "base", title: titles.base, cell: (result) => figures.sides(result).base },
@@ -69,8 +70,8 @@ function columnsOf(run) {
       title: scaleLabels(reach),
       cell: (result) => intervalBar(result, result.verdict, reach),
     },
-    { key: "bounds", title: "Interval", cell: figures.bounds },
     { key: "change", title: "Change", cell: figures.change },
+    { key: "bounds", title: "Interval", cell: figures.changeBounds },
     {
       key: "built",
       title: "As built",
@@ -141,9 +142,11 @@ function legend({ results, confidence }) {
   );
 }
 
-/** @param {Run} run @param {URLSearchParams} query */
-export function resultsTable(run, query) {
-  const columns = columnsOf(run);
+/** @param {Run} run @param {URLSearchParams} query @param {Served} [served] */
+export function resultsTable(run, query, served) {
+  const columns = columnsOf(run, served);
+  const quiet = new Set(run.results.filter((_, i) => isQuietByproduct(run.results, i)));
+  const byproducts = toggle(plural(quiet.size, "unchanged by-product"), draw);
   const shared = sharedRemarks(run.results);
   let order = query.get("sort") ?? "verdict";
   const body = el("tbody");
@@ -189,8 +192,11 @@ export function resultsTable(run, query) {
     const kept = run.results.filter(
       (result) => names.accepts(result) && [result.verdict, ""].includes(kinds.value),
     );
-    exportsNote.hidden = kept.length === run.results.length && order === "verdict";
-    const more = paged("results", body, sorted(kept, order), 50, (result) =>
+    const filtered = kept.length < run.results.length;
+    exportsNote.hidden = !served || (!filtered && order === "verdict");
+    byproducts.label.hidden = filtered || !quiet.size;
+    const shown = kept.filter((one) => filtered || byproducts.input.checked || !quiet.has(one));
+    const more = paged("results", body, sorted(shown, order), 50, (result) =>
       rowsOf(result, columns, shared),
     );
     fill(
@@ -205,7 +211,7 @@ export function resultsTable(run, query) {
   return el(
     "section",
     {},
-    toolbar("Results", runExports(run), names.input, kinds),
+    toolbar("Results", served?.exports, byproducts.label, names.input, kinds),
     exportsNote,
     el("div", { class: "card sheet" }, table, foot),
     [...shared].map(([text, of]) =>

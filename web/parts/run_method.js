@@ -8,6 +8,7 @@ import { machineText, plural, runnerName, span } from "../lib/wording.js";
 import { snippet } from "./copy.js";
 import { facts, section } from "./facts.js";
 
+/** @import { Child } from "../lib/dom.js" */
 /** @import { Project, Result, Run } from "../lib/types.js" */
 
 /** @param {Result[]} estimated */
@@ -49,6 +50,16 @@ export function slicingText(results) {
   );
 }
 
+/** How the estimates were sampled. @param {Result[]} results @returns {[string, Child][]} */
+export function methodFacts(results) {
+  const estimated = results.filter(isEstimated);
+  return [
+    ["Each estimate", estimated.length > 0 && pairsText(estimated)],
+    ["Sliced", slicingText(estimated)],
+    ["Layouts", estimated.length > 0 && layoutsText(estimated)],
+  ];
+}
+
 /** @param {Run} run @param {Project} project @param {string | null} [benchmark] to measure alone */
 export function repeatSnippet(run, project, benchmark) {
   const command = repeatCommand(run, project, benchmark);
@@ -66,7 +77,6 @@ export function runMethod(run, project) {
   const repeat = repeatSnippet(run, project);
   if (!run.results.length)
     return repeat && section("Repeat it", el("div", { class: "card" }, repeat));
-  const estimated = run.results.filter(isEstimated);
   const { machine } = run;
   const spent = Object.entries({
     building: run.build_s,
@@ -74,9 +84,7 @@ export function runMethod(run, project) {
     measuring: run.measure_s,
   });
   const rows = facts([
-    ["Each estimate", estimated.length > 0 && pairsText(estimated)],
-    ["Sliced", slicingText(estimated)],
-    ["Layouts", estimated.length > 0 && layoutsText(estimated)],
+    ...methodFacts(run.results),
     [
       "Time",
       spent
@@ -84,6 +92,7 @@ export function runMethod(run, project) {
         .join(", "),
     ],
     ["Machine", machine && machineText(machine)],
+    ["Build", run.head.build && el("code", {}, run.head.build)],
     [
       "Runner",
       run.runner && [

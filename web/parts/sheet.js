@@ -27,3 +27,6 @@ export function sheet(name, titles, body, foot) {
     foot,
   );
 }
+
+/** A long name folds after a slash. @param {string} name */
+export const breakable = (name) => name.split(/(?<=\/)/).flatMap((part) => [part, el("wbr")]);

@@ -1,5 +1,4 @@
 // One result of a run: every figure that it has, and the pairs that they came from.
-import { flameGraph } from "../charts/flame_graph.js";
 import { intervalBar, reachOf, scaleLabels } from "../charts/interval_bar.js";
 import { sampleCharts } from "../charts/sample_charts.js";
 import { ApiError, api } from "../lib/api.js";
@@ -20,7 +19,7 @@ import { badge } from "../parts/badge.js";
 import { byline, facts, section } from "../parts/facts.js";
 import { notice, verbatim, withCode } from "../parts/notice.js";
 import { placement } from "../parts/placement.js";
-import { functionsTable, profileLegend, profileTitle } from "../parts/profile.js";
+import { profileDetails, profileTitle } from "../parts/profile.js";
 import { provenance } from "../parts/run_list.js";
 import {
   isEstimated,
@@ -67,7 +66,7 @@ function keyFigures(result, titles) {
   const shown = [
     [titles.head, head],
     [titles.base, base],
-    ["Change", figures.change(result)],
+    ["Change", figures.changeWithBounds(result)],
     ["Compare; below 100% is worse", figures.estimate(result)],
   ].map(([title, text]) => text && el("div", {}, el("dt", {}, title), el("dd", {}, text)));
   return (
@@ -122,20 +121,7 @@ async function why(run, { benchmark }) {
     (each) => each.benchmark === benchmark,
   );
   if (!profile) return null;
-  const { stacks = [] } = profile;
-  const node = section(
-    profileTitle(profile),
-    functionsTable(profile, 5),
-    profileLegend(profile),
-    stacks.length > 0 && [
-      flameGraph(stacks, profile.functions),
-      el(
-        "p",
-        { class: "hint" },
-        "Callers stand above their callees. A frame's figure is what it added itself: red is more, green is less, and pale is within the noise. Click one to zoom.",
-      ),
-    ],
-  );
+  const node = section(profileTitle(profile), profileDetails(profile));
   node.id = "profile";
   return node;
 }

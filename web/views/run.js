@@ -1,9 +1,6 @@
 // One run: its progress and log while it runs, then the verdict and all that stands behind it.
-import { curveChart } from "../charts/curve_chart.js";
-import { markKey } from "../charts/marks.js";
 import { api } from "../lib/api.js";
 import { el, fill, refill } from "../lib/dom.js";
-import { curvesOf } from "../lib/families.js";
 import { watch } from "../lib/live.js";
 import { announce, setTrail } from "../lib/page.js";
 import { moment } from "../lib/time.js";
@@ -16,23 +13,22 @@ import {
   runTitle,
   runnerName,
   sentence,
-  verdicts,
 } from "../lib/wording.js";
 import { progressBar, runBadge, statusOf } from "../parts/badge.js";
+import { curvesSection } from "../parts/curves.js";
 import { byline, commitLink, facts, heading, section } from "../parts/facts.js";
 import { groupsTable } from "../parts/groups_table.js";
 import { verbatim, withCode } from "../parts/notice.js";
-import { paged } from "../parts/paged.js";
 import { blameOf, blameText, profileSummary } from "../parts/profile.js";
 import { isStuck } from "../parts/queue.js";
 import { resultsTable } from "../parts/results_table.js";
-import { runActions, runDecisions } from "../parts/run_actions.js";
+import { runActions, runDecisions, runExports } from "../parts/run_actions.js";
 import { expectedEnd, provenance } from "../parts/run_list.js";
 import { runLog } from "../parts/run_log.js";
 import { runMethod } from "../parts/run_method.js";
 import { runStatus, silenceText } from "../parts/run_status.js";
 
-/** @import { Alert, Project, Result, Run, Side, Summary, Waiting } from "../lib/types.js" */
+/** @import { Alert, Project, Run, Side, Summary, Waiting } from "../lib/types.js" */
 
 /** @param {Side} side @param {Project} project */
 function sideText({ commit, subject, name, label }, project) {
@@ -102,30 +98,13 @@ function overview({ run, followUps, alerts, waiting, newer }, project) {
   ];
 }
 
-/** @param {Run} run */
-function curves(run) {
-  /** @param {{results: Result[]}} curve */
-  const regressed = ({ results }) => Number(results.some((one) => one.verdict === "regression"));
-  const all = curvesOf(run.results).sort((a, b) => regressed(b) - regressed(a));
-  if (!all.length) return null;
-  const charts = el("div", { class: "cards wide" });
-  const more = paged("curves", charts, all, 12, (curve) => [curveChart(curve)]);
-  const key = markKey(
-    verdicts.filter((kind) =>
-      all.some(({ results }) => results.some((one) => one.verdict === kind && one.compare)),
-    ),
-    "shaded: within the threshold",
-  );
-  return section("Compare by parameter", charts, more, key);
-}
-
 /** @param {Run} run @param {URLSearchParams} query @param {Project} project */
 function findings(run, query, project) {
   if (!run.results.length) return runMethod(run, project);
   return [
-    resultsTable(run, query),
+    resultsTable(run, query, { exports: runExports(run), hrefOf: (name) => urls.result(run.id, name) }),
     profileSummary(run.id, run.profiles ?? []),
-    curves(run),
+    curvesSection(run),
     run.groups.length > 0 && section("Groups", groupsTable(run.groups)),
     runMethod(run, project),
   ];

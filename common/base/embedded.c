@@ -1,4 +1,4 @@
-#include "server/base/embedded.h"
+#include "common/base/embedded.h"
 
 const struct embedded_file *embedded_find(const char *path)
 {

@@ -1,6 +1,6 @@
 /* The files that are compiled in: schema.sql, migrations/ and web/. */
-#ifndef TARE_SERVER_BASE_EMBEDDED_H
-#define TARE_SERVER_BASE_EMBEDDED_H
+#ifndef TARE_COMMON_BASE_EMBEDDED_H
+#define TARE_COMMON_BASE_EMBEDDED_H
 
 #include <stddef.h>
 
