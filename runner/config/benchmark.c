@@ -7,7 +7,7 @@
 #include "common/base/text.h"
 #include "runner/formats/format.h"
 
-enum { PAIRS_MAX = 1000000, NAME_MAX_BYTES = 500, SLICES_MAX_MS = 100 };
+enum { PAIRS_MAX = 1000000, NAME_MAX_BYTES = 500, SLICES_MAX_MS = 100, CLOCK_SPEED_MAX = 100 };
 
 const struct benchmark benchmark_defaults = {.budget_ms = 10000,
                                              .timeout_ms = 300000,
@@ -140,6 +140,12 @@ static int read_min_pairs(struct loading *loading, const char *key, const struct
     return field_integer(loading, key, value, 2, PAIRS_MAX, NULL, target);
 }
 
+static int read_clock_speed(struct loading *loading, const char *key, const struct node *value,
+                            void *target)
+{
+    return field_integer(loading, key, value, 1, CLOCK_SPEED_MAX, NULL, target);
+}
+
 int config_parse_slices(const char *text, int64_t *slices_ms, struct error *err)
 {
     bool off = strcasecmp(text, "off") == 0 || strcasecmp(text, "false") == 0;
@@ -184,6 +190,7 @@ static const struct field benchmark_fields[] = {
     {"threshold", field_percent, offsetof(struct benchmark, judging.threshold)},
     {"budget", field_duration, offsetof(struct benchmark, budget_ms)},
     {"slices", benchmark_read_slices, offsetof(struct benchmark, slices_ms)},
+    {"clock_speed", read_clock_speed, offsetof(struct benchmark, clock_speed)},
     {"min_pairs", read_min_pairs, offsetof(struct benchmark, min_pairs)},
     {"timeout", field_duration, offsetof(struct benchmark, timeout_ms)},
     {"cpus", read_cpus, offsetof(struct benchmark, cpus)},
@@ -230,6 +237,9 @@ static int check_reading(struct document *document, const struct node *defaults,
         return document_fail(document, origin(defaults, entry, "output")->line,
                              "output needs a format to be read in, such as \"format: auto\"");
     }
+    if (benchmark->clock_speed > 1 && format_clock(benchmark->format) != HARNESS_CLOCK_MONOTONIC)
+        return document_fail(document, origin(defaults, entry, "clock_speed")->line,
+                             "clock_speed needs the format libtest or criterion");
     return 0;
 }
 
@@ -351,6 +361,9 @@ void benchmark_list_work(const struct benchmark *benchmark, struct strlist *work
     struct buf text = {0};
     buf_printf(&text, "%d", benchmark->cpus);
     add_setting(work, "cpus", benchmark->cpus == CONFIG_CPUS_ALL ? "all" : text.data);
+    buf_truncate(&text, 0);
+    buf_printf(&text, "%d", benchmark->clock_speed);
+    add_setting(work, "clock_speed", benchmark->clock_speed > 1 ? text.data : NULL);
     buf_truncate(&text, 0);
     for (size_t i = 0; i < benchmark->inputs.count; i++) {
         buf_puts(&text, i ? " " : "");

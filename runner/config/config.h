@@ -53,6 +53,7 @@ struct benchmark {
     int64_t budget_ms;              /* default 10 s */
     int64_t timeout_ms;             /* of one process; default 5 min */
     int64_t slices_ms;              /* the length of a turn, or CONFIG_SLICES_AUTO or _OFF */
+    int clock_speed;                /* above 1, the harness's clock runs so many times too fast */
     int min_pairs;                  /* at least 2; default 6 */
     int cpus;                       /* default 1 */
     struct judging judging;

@@ -220,7 +220,7 @@ void collector_summarise(struct collector *collector, struct history *out)
     strmap_release(&taken);
 }
 
-static void reading_release(struct reading *reading)
+void reading_release(struct reading *reading)
 {
     free(reading->name);
     free(reading->unit);

@@ -20,7 +20,7 @@ static const struct format {
     enum guess guess;
     const char *marks[2]; /* if given, "auto" skips text that contains neither */
     const char *expected; /* for the message when nothing is found */
-    bool real_clock;      /* see format_has_real_clock */
+    enum harness_clock clock;
 } formats[] = {
     {"auto",
      auto_read,
@@ -54,17 +54,19 @@ static const struct format {
      GUESS_ALWAYS,
      {"Benchmark", "goos:"},
      .expected = "lines such as \"BenchmarkX 100 12 ns/op\", from go test -bench",
-     .real_clock = true},
+     .clock = HARNESS_CLOCK_REAL},
     {"libtest",
      libtest_read,
      GUESS_ALWAYS,
      {"bench:", "running "},
-     .expected = "lines such as \"test x ... bench: 12 ns/iter (+/- 1)\""},
+     .expected = "lines such as \"test x ... bench: 12 ns/iter (+/- 1)\"",
+     .clock = HARNESS_CLOCK_MONOTONIC},
     {"criterion",
      criterion_read,
      GUESS_ALWAYS,
      {"time:"},
-     .expected = "lines such as \"x time: [11 ns 12 ns 13 ns]\""},
+     .expected = "lines such as \"x time: [11 ns 12 ns 13 ns]\"",
+     .clock = HARNESS_CLOCK_MONOTONIC},
     {"pytest",
      pytest_read,
      GUESS_ALWAYS,
@@ -215,12 +217,12 @@ int format_check(const char *format, const char *pattern, struct error *err)
     return pattern ? error_set(err, ERROR_INPUT, "a pattern needs the format regex") : 0;
 }
 
-bool format_has_real_clock(const char *format)
+enum harness_clock format_clock(const char *format)
 {
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (text_equal(formats[i].name, format))
-            return formats[i].real_clock;
-    return false;
+    enum better better = BETTER_UNKNOWN;
+    struct error ignored;
+    const struct format *row = format ? find_format(format, &better, &ignored) : NULL;
+    return row ? row->clock : HARNESS_CLOCK_UNKNOWN;
 }
 
 /* `parser` has its source, pattern and err, and whether to normalise even `lines`. */

@@ -30,15 +30,22 @@ struct readings {
 /* Checks a format's name and its pattern (NULL unless the format is regex); else ERROR_INPUT. */
 int format_check(const char *format, const char *pattern, struct error *err);
 
-/* Whether the harness asks the kernel for the time directly, so that no preloaded library can
- * change what it sees. `format` is that of `struct readings`, and may be NULL. */
-bool format_has_real_clock(const char *format);
+/* The clock by which a format's harness times its functions. */
+enum harness_clock {
+    HARNESS_CLOCK_UNKNOWN,
+    HARNESS_CLOCK_MONOTONIC, /* CLOCK_MONOTONIC alone, through libc */
+    HARNESS_CLOCK_REAL,      /* it asks the kernel directly, past any preloaded library */
+};
+
+/* Takes any name, and NULL. */
+enum harness_clock format_clock(const char *format);
 
 /* Fills the zeroed `out` with at least one reading; the caller releases it either way. Finding
  * none, or output that is cut short or ambiguous, is an ERROR_INPUT that gives `source` and the
  * line. */
 int format_read(const char *format, const char *pattern, const char *source, const char *bytes,
                 size_t size, struct readings *out, struct error *err);
+void reading_release(struct reading *reading);
 void readings_release(struct readings *readings);
 
 struct commit_readings {

@@ -186,7 +186,7 @@ static int warm_side(struct measurement *measurement, enum side side, struct sam
     measurement->sampling.spent_ns += clock_now_ns() - start_ns;
     pool_take_opened(workspace->build.pool, &measurement->binaries[side]);
     measurement->threads[side] = sample->outcome.threads;
-    measurement->real_clock |= format_has_real_clock(sample->readings.format);
+    measurement->real_clock |= format_clock(sample->readings.format) == HARNESS_CLOCK_REAL;
     return discover_results(measurement, side, sample, err);
 }
 
@@ -281,7 +281,8 @@ static int prepare_side(struct measurement *measurement, enum side side, const s
                         struct error *err)
 {
     struct service *service = measurement->services[side];
-    const struct strlist *clock = batch->place.sliced ? &measurement->sliced.clock_env[side] : NULL;
+    const struct strlist *clock =
+        batch->place.sliced ? &measurement->sliced.clocks[side].env : NULL;
     /* Another benchmark may have left a layout in a binary that this one does not vary. */
     if (batch->layout == LAYOUT_AS_BUILT
             ? pool_install_as_built(measurement->workspaces[side].build.pool, err)

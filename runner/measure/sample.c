@@ -13,7 +13,8 @@ void sample_init(struct sample *sample, struct measurement *measurement, enum si
     const struct benchmark *benchmark = measurement->definitions[side];
     const struct workspace *workspace = &measurement->workspaces[side];
     const struct service *service = measurement->services[side];
-    *sample = (struct sample){benchmark, workspace, .output = {.limit = FORMAT_LIMIT_BYTES}};
+    *sample = (struct sample){benchmark, workspace, &measurement->sliced.clocks[side],
+                              .output = {.limit = FORMAT_LIMIT_BYTES}};
     cpus_measuring(&workspace->cpus, benchmark->cpus, &sample->cpus);
     strlist_add_all(&sample->env, &workspace->env);
     if (service)

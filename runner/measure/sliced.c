@@ -2,65 +2,15 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
-#include "common/base/crypto.h"
-#include "common/base/file.h"
-#include "runner/exec/file_calls.h"
-#include "runner/exec/virtual_clock.h"
+#include "runner/measure/fast_clock.h"
 #include "runner/measure/sampler.h"
-
-enum { NAME_BYTES = 6 };
 
 /* Under a real clock, a side's figure holds its own long wait at once, but the other's matching
  * turn only afterwards, perhaps outside the timed part. */
 #define LONGEST_WAIT_SHARE 0.02
 /* Unequal turns make switches a smaller share of one side's time. */
 #define MOST_WEIGHT 1.2
-
-/* Its argument: the folder. A service may run as another user, so all can read it. Replies with
- * what is preloaded already. */
-static int call_reset_clock(struct helper_state *state, char *const *words, struct buf *reply,
-                            struct error *err)
-{
-    (void)state;
-    const char *dir = words[0], *preloaded = getenv("LD_PRELOAD");
-    char *library = str_format("%s/clock.so", dir), *clock = str_format("%s/clock", dir);
-    size_t library_bytes = (size_t)(virtual_clock_library_end - virtual_clock_library);
-    bool failed = false;
-    if (mkdir(dir, 0700) == 0)
-        failed = file_write(library, virtual_clock_library, library_bytes, 0755, err);
-    failed = failed ||
-             file_write(clock, &(struct virtual_clock){0}, sizeof(struct virtual_clock), 0644, err);
-    if (!failed && (chmod(dir, 0755) || chmod(library, 0755) || chmod(clock, 0644)))
-        failed = error_errno(err, "cannot open %s to other users", dir);
-    buf_puts(reply, preloaded ? preloaded : "");
-    free(library);
-    free(clock);
-    return failed ? -1 : 0;
-}
-
-static int reset_clock(struct sliced_sampling *sliced, const struct workspace *workspace,
-                       struct error *err)
-{
-    char **dir = &sliced->clock_dirs[workspace->side];
-    struct strlist *env = &sliced->clock_env[workspace->side];
-    if (!*dir) {
-        char name[2 * NAME_BYTES + 1];
-        crypto_random_hex(name, NAME_BYTES);
-        *dir = str_format("/tmp/tare-clock-%s", name);
-        executor_remove_at_exit(workspace->build.executor, *dir);
-    }
-    struct buf preloaded = {0};
-    int status =
-        helper_run(workspace->build.helper, call_reset_clock, WORDS(*dir), &preloaded, err);
-    const char *others = workspace->preload ? workspace->preload : buf_text(&preloaded);
-    strlist_release(env);
-    strlist_adopt(env, str_format("LD_PRELOAD=%s%s%s/clock.so", others, *others ? ":" : "", *dir));
-    strlist_adopt(env, str_format(VIRTUAL_CLOCK_VARIABLE "=%s/clock", *dir));
-    buf_release(&preloaded);
-    return status;
-}
 
 int sliced_prepare(struct sliced_sampling *sliced, const struct workspace *workspaces,
                    struct error *err)
@@ -69,7 +19,8 @@ int sliced_prepare(struct sliced_sampling *sliced, const struct workspace *works
         if (!sliced->spawners[side] &&
             !(sliced->spawners[side] = spawner_new(workspaces[side].build.executor, err)))
             return -1;
-        if (sliced->virtual_clock && reset_clock(sliced, &workspaces[side], err))
+        if (sliced->virtual_clock &&
+            preloaded_clock_reset(&sliced->clocks[side], &workspaces[side], err))
             return -1;
     }
     return 0;
@@ -79,11 +30,7 @@ void sliced_release(struct sliced_sampling *sliced, const struct workspace *work
 {
     for (int side = 0; side < SIDE_COUNT; side++) {
         spawner_free(sliced->spawners[side]);
-        if (sliced->clock_dirs[side])
-            helper_succeeds(workspaces[side].build.helper, call_remove_tree,
-                            WORDS(sliced->clock_dirs[side]));
-        free(sliced->clock_dirs[side]);
-        strlist_release(&sliced->clock_env[side]);
+        preloaded_clock_release(&sliced->clocks[side], &workspaces[side]);
     }
     free(sliced->trouble);
     *sliced = (struct sliced_sampling){0};
@@ -148,7 +95,8 @@ static int take_sliced(struct measurement *measurement, bool head_first,
         const struct service *service = measurement->services[side];
         if (sample_prepare(&samples[side], err))
             return -1;
-        strlist_add_all(&samples[side].env, &sliced->clock_env[side]);
+        strlist_add_all(&samples[side].env, &sliced->clocks[side].env);
+        fast_clock_add_env(samples[side].benchmark, &samples[side].env);
         jobs[side] = samples[side].job;
         jobs[side].env = (const char *const *)samples[side].env.items;
         jobs[side].timeout_ms *= 3; /* it has half the time, less the switches */
@@ -169,7 +117,8 @@ static int take_sliced(struct measurement *measurement, bool head_first,
         samples[side].outcome.threads.waiting_share =
             (double)(outcomes[side].slicing.waits * sliced->slice_ns) /
             (double)outcomes[side].wall_ns;
-        if (check_clock(sliced, &outcomes[side], err) || sample_read(&samples[side], err))
+        if (check_clock(sliced, &outcomes[side], err) || sample_read(&samples[side], err) ||
+            fast_clock_correct(&samples[side], err))
             return -1;
     }
     return result_table_check_readings(&measurement->table, SIDE_BASE, &samples[SIDE_BASE].readings,

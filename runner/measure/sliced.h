@@ -3,7 +3,7 @@
 #ifndef TARE_RUNNER_MEASURE_SLICED_H
 #define TARE_RUNNER_MEASURE_SLICED_H
 
-#include "runner/measure/workspace.h"
+#include "runner/measure/preloaded_clock.h"
 
 /* What stopping and continuing one more thread adds to a turn. */
 #define SLICED_THREAD_NS 6000
@@ -23,8 +23,7 @@ struct sliced_sampling {
     char *trouble;           /* why the last batch could not be sliced */
 
     struct spawner *spawners[SIDE_COUNT];
-    char *clock_dirs[SIDE_COUNT];
-    struct strlist clock_env[SIDE_COUNT];
+    struct preloaded_clock clocks[SIDE_COUNT]; /* unsliced samples use them for `clock_speed` */
 };
 
 /* Before a sliced batch starts its services: sets each side's clock to the real time. */

@@ -9,6 +9,8 @@
 
 /* Shorter processes, run one after the other, already see the same machine. */
 #define LEAST_PROCESS_MS 25
+/* A real clock is off by up to one turn, which in a shorter process is more than slicing gains. */
+#define LEAST_REAL_CLOCK_MS 100
 /* `auto` gives a process about this many turns, of a length within the bounds. */
 #define TURNS_WANTED 100
 #define LEAST_SLICE_MS 1
@@ -77,11 +79,12 @@ static char *find_obstacle(const struct measurement *measurement)
 static bool is_long(const struct measurement *measurement)
 {
     const struct process_cost *warm_up = &measurement->costs[0];
+    double least_ms = measurement->real_clock ? LEAST_REAL_CLOCK_MS : LEAST_PROCESS_MS;
     for (int side = 0; side < SIDE_COUNT; side++) {
         double untraced_ms =
             warm_up->wall_ms[side] - (double)measurement->traces[side].cost_ns / 1e6;
         if ((measurement->services[side] ? fmax(untraced_ms, warm_up->wall_ms[side] / 2)
-                                         : warm_up->cpu_ms[side]) < LEAST_PROCESS_MS)
+                                         : warm_up->cpu_ms[side]) < least_ms)
             return false;
     }
     return true;

@@ -94,7 +94,7 @@ test("a side's clock leaves out the other's turns, and no deadline passes early"
 });
 
 test("Go's output means the real clock, under any name of the format", async (t) => {
-  const body = `burn(30); printf("BenchmarkB 1 %d ns/op\\n", getenv("LD_PRELOAD") && SLICED ? 1 : 100);`;
+  const body = `burn(110); printf("BenchmarkB 1 %d ns/op\\n", getenv("LD_PRELOAD") && SLICED ? 1 : 100);`;
   for (const format of ["auto", "golang"]) {
     const result = await project(t, body, { benchmark: { format } }).compare("--pairs", "2");
     assert.deepEqual([result.sliced, result.samples[0][0]], [true, 100], result.note);
@@ -112,6 +112,40 @@ test("a wait falls wholly within its side's own time", async (t) => {
   const waits = fs.readFileSync(ws.path("log"), "utf8").match(/\d+/g).map(Number);
   // Counted by turns it would be 30 ms. One may begin just as a turn ends.
   assert.ok(Math.max(...waits) > 55e6, `${waits}`);
+});
+
+const FAST = { format: "libtest", clock_speed: 50 };
+const libtestLine = (ns) => `printf("test f ... bench: %ld ns/iter (+/- 1) = 3 MB/s\\n", (long)(${ns}));`;
+
+test("under clock_speed, the clock runs fast, waits keep their length and figures are true", async (t) => {
+  const { ws, repo, args } = project(
+    t,
+    `char *log = HEAD ? "DIR/log" : "/dev/null";
+    long fast = now(CLOCK_MONOTONIC), real = real_now(), date = now(CLOCK_REALTIME); burn(30);
+    tell(log, "fast", now(CLOCK_MONOTONIC) - fast > 50 * 20000000L);
+    date = now(CLOCK_REALTIME) - date; tell(log, "dated", date < 2 * (real_now() - real));
+    for (int id = CLOCK_REALTIME; id <= CLOCK_MONOTONIC; id++) {
+      long start = real_now(), end = now(id) + 20000000;
+      clock_nanosleep(id, TIMER_ABSTIME, &(struct timespec){end / 1000000000, end % 1000000000}, NULL);
+      if (real_now() - start > 15000000) tell(log, "waited", id);
+    }
+    ${libtestLine("HEAD ? 5250 : 5000")}`,
+    { benchmark: FAST },
+  );
+  for (const slices of ["1ms", "off"]) {
+    const { json } = await repo.tare([...args, "--slices", slices]);
+    const rows = json.results.map((result) => [result.name, result.sliced, Math.round(result.base), result.verdict]);
+    assert.deepEqual(rows, [["b/f", slices !== "off", 100, "regression"]], json.results[0].note);
+  }
+  const lines = new Set(fs.readFileSync(ws.path("log"), "utf8").trim().split("\n"));
+  assert.deepEqual([...lines].sort(), ["dated 1", "fast 1", "waited 0", "waited 1"]);
+});
+
+test("under clock_speed, a static program fails rather than read 50 times too quick", async (t) => {
+  const body = `now(CLOCK_MONOTONIC); ${libtestLine(5000)}`;
+  const result = await project(t, body, { benchmark: FAST, flags: "-static" }).compare();
+  assert.equal(result.verdict, "failed");
+  assert.match(result.error, /remove `clock_speed`/);
 });
 
 const SET_ASIDE = {

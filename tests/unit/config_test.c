@@ -133,6 +133,8 @@ TEST(a_fault_names_its_line_and_its_fix)
         {ONE "budget: 10", ":4: budget: \"10\" is not a time"},
         {ONE "layouts: many", ":4: layouts: \"many\" is not auto, off or a whole number"},
         {ONE "    min_pairs: 1", ":4: min_pairs:"},
+        {ONE "    clock_speed: 101", ":4: clock_speed:"},
+        {ONE "    clock_speed: 10", ":4: clock_speed needs the format libtest or criterion"},
         {ONE "    better: more", ":4: better: \"more\" is not higher or lower"},
         {ONE "    gate:", ":4: gate needs a value"},
         {ONE "    format: line", ":4: unknown format \"line\"; did you mean \"lines\"?"},

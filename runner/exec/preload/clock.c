@@ -3,7 +3,8 @@
  *
  * Readings of the wall clocks lose the time for which the side was stopped. A deadline that the
  * program has worked out from such a reading gets that time back on its way to the kernel, or it
- * would have passed already and the wait would vanish. */
+ * would have passed already and the wait would vanish. Likewise a wait lasts as long under a fast
+ * clock as it would under the real one. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -26,6 +27,8 @@
 
 static struct virtual_clock unshared, *shared = &unshared;
 static struct virtual_clock *writable_clock = &unshared;
+static int speed = 1;
+static int64_t fast_since_ns; /* by CLOCK_MONOTONIC, less the stopped time */
 
 /* libc's own function of that name. Other libraries' constructors may call before ours has run. */
 #define REAL(name)                                                                                 \
@@ -39,6 +42,24 @@ static void *find_real(const char *name)
 {
     void *function = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
     return function ? function : dlsym(RTLD_NEXT, name);
+}
+
+static int64_t ns_of(const struct timespec *time)
+{
+    return (int64_t)time->tv_sec * BILLION + time->tv_nsec;
+}
+
+static int64_t unstopped_ns(clockid_t id)
+{
+    struct timespec now;
+    REAL(clock_gettime)(id, &now);
+    return ns_of(&now) - shared->stopped_ns;
+}
+
+/* How far the fast clock is ahead at `now_ns`. */
+static int64_t lead_ns(int64_t now_ns)
+{
+    return (now_ns - fast_since_ns) * (speed - 1);
 }
 
 /* A process of another user may only read the file. */
@@ -56,6 +77,9 @@ __attribute__((constructor)) static void map_clock(void)
     shared = page;
     if (writable)
         writable_clock = shared;
+    const char *wanted_speed = getenv(CLOCK_SPEED_VARIABLE);
+    fast_since_ns = unstopped_ns(CLOCK_MONOTONIC);
+    speed = wanted_speed ? (int)strtol(wanted_speed, NULL, 10) : 1;
 }
 
 static void note_reading(void)
@@ -80,14 +104,26 @@ static void add_ns(struct timespec *time, int64_t ns)
     time->tv_nsec -= carry * BILLION;
 }
 
+static void speed_up(struct timespec *time)
+{
+    if (!writable_clock->was_sped_up)
+        writable_clock->was_sped_up = 1;
+    add_ns(time, lead_ns(ns_of(time)));
+}
+
 /* The real deadline, in `real`. One that is missing, invalid or centuries away stays as it is. */
 static const struct timespec *real_deadline(const struct timespec *deadline, struct timespec *real)
 {
     if (!deadline || deadline->tv_nsec < 0 || deadline->tv_nsec >= BILLION ||
-        (int64_t)deadline->tv_sec > INT64_MAX / BILLION)
+        (int64_t)deadline->tv_sec >= INT64_MAX / BILLION)
         return deadline;
     *real = *deadline;
     add_ns(real, shared->stopped_ns);
+    /* A condition variable does not tell its clock, but the two clocks lie decades apart. */
+    if (speed > 1 && ns_of(deadline) < unstopped_ns(CLOCK_REALTIME) / 2)
+        add_ns(real, -lead_ns(unstopped_ns(CLOCK_MONOTONIC)));
+    if (real->tv_sec < 0 && deadline->tv_sec >= 0)
+        *real = (struct timespec){.tv_nsec = 1}; /* long past, yet valid */
     return real;
 }
 
@@ -117,11 +153,11 @@ int clock_gettime(clockid_t id, struct timespec *time)
         if (stopped_ns == shared->stopped_ns) {
             if (writable_clock->watched)
                 atomic_store_explicit(&writable_clock->last_read_ns,
-                                      id == CLOCK_MONOTONIC
-                                          ? (int64_t)time->tv_sec * BILLION + time->tv_nsec
-                                          : INT64_MAX,
+                                      id == CLOCK_MONOTONIC ? ns_of(time) : INT64_MAX,
                                       memory_order_relaxed);
             add_ns(time, -stopped_ns);
+            if (speed > 1 && id == CLOCK_MONOTONIC)
+                speed_up(time);
             return 0;
         }
     }
