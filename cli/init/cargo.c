@@ -8,6 +8,9 @@
 
 #define IDENTIFIER "[A-Za-z_][A-Za-z0-9_]*"
 #define LIBTEST_MARK "#\\[bench\\]|extern crate test;"
+/* libtest measures a function for 0.3 to 5 s, in 50 samples of 1.7 ms or more. A hundredth of that
+ * is still long beside the 50 ns that a reading of the clock takes. */
+#define LIBTEST_CLOCK_SPEED 100
 
 struct bench_target {
     const char *package; /* its folder */
@@ -33,9 +36,8 @@ static void use_criterion(const struct source_tree *tree, struct draft *draft,
         "--sample-size 10 --nresamples 1001",
         benchmark->run, is_old ? 1 : seconds / 2, is_old ? 1 : seconds);
     benchmark->format = "criterion";
-    benchmark->comment =
-        is_old ? "Criterion. From version 0.5 it takes fractions of a second, which is far quicker."
-               : "Criterion. A regular expression at the end chooses among its functions.";
+    benchmark->clock_speed = is_old ? (int)(1 / seconds) : 0; /* it takes only whole seconds */
+    benchmark->comment = "Criterion. A regular expression at the end chooses among its functions.";
 }
 
 static void use_divan(struct draft *draft, const char *text, struct draft_benchmark *benchmark)
@@ -72,25 +74,19 @@ static bool list_functions(const char *text, bool is_bencher, struct strlist *na
     return distinct;
 }
 
-/* Nothing shortens a function's 0.3 to 5 s. In a process of its own, each can at least stop as soon
- * as its verdict is clear. */
+/* The time that a function takes varies widely. In a process of its own, each is measured right
+ * after its counterpart on the other side, and stops as soon as its verdict is clear. */
 static void use_libtest(struct draft *draft, const char *text, struct draft_benchmark *benchmark)
 {
     bool is_bencher = !pattern_matches(LIBTEST_MARK, text);
     struct strlist names = {0};
     benchmark->format = "libtest";
-    benchmark->comment =
-        "Each function takes 0.3 to 5 s. A word at the end keeps those whose names hold it.";
+    benchmark->clock_speed = LIBTEST_CLOCK_SPEED;
+    benchmark->comment = "A word at the end keeps the functions whose names hold it.";
     if (list_functions(text, is_bencher, &names) && names.count > 1) {
-        struct buf list = {0};
-        for (size_t i = 0; i < names.count; i++)
-            buf_printf(&list, "%s%s", i ? ", " : "", names.items[i]);
-        benchmark->functions = draft_keep(draft, buf_take(&list));
-        benchmark->function_count = names.count;
+        draft_split(draft, benchmark, &names);
         benchmark->run =
             draft_format(draft, "%s%s {function}", benchmark->run, is_bencher ? "" : " --exact");
-        benchmark->comment = "Each function takes 0.3 to 5 s, so each has its own process. Add new "
-                             "ones to the list.";
     }
     strlist_release(&names);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "cli/init/draft_write.h"
 #include "common/base/text.h"
@@ -54,6 +55,20 @@ void draft_link(struct draft *draft, const char *path)
 {
     if (!strlist_has(&draft->links, path))
         strlist_add(&draft->links, path);
+}
+
+void draft_split(struct draft *draft, struct draft_benchmark *benchmark,
+                 const struct strlist *functions)
+{
+    struct buf list = {0};
+    for (size_t i = 0; i < functions->count; i++) {
+        const char *quote = strcasecmp(functions->items[i], "null") == 0 ? "'" : "";
+        buf_printf(&list, "%s%s%s%s", i ? ", " : "", quote, functions->items[i], quote);
+    }
+    benchmark->functions = draft_keep(draft, buf_take(&list));
+    benchmark->function_count = functions->count;
+    benchmark->comment =
+        "A process for each function gives a verdict soonest. Add new ones to the list.";
 }
 
 static bool is_taken(const struct draft *draft, const char *name)
@@ -119,7 +134,7 @@ size_t draft_count(const struct draft *draft)
 
 double seconds_per_function(size_t function_count)
 {
-    static const double process_ms = 200, least_ms = 10, most_ms = 100;
+    static const double process_ms = 200, least_ms = LEAST_FUNCTION_MS, most_ms = 100;
     double share_ms = floor(process_ms / (double)(function_count ? function_count : 1));
     return fmax(least_ms, fmin(most_ms, share_ms)) / 1000;
 }

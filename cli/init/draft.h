@@ -24,6 +24,7 @@ struct draft_benchmark {
     const char *format, *pattern, *output; /* as in tare.yml */
     const char *functions; /* "a, b": `run` is repeated with each in place of {function} */
     size_t function_count;
+    int clock_speed; /* or 0 */
     bool starts_threads;
     const char *comment;
     enum fitness fitness;
@@ -54,6 +55,9 @@ const char *draft_in_subshell(struct draft *draft, const char *folder, const cha
 void draft_setup(struct draft *draft, const char *command);
 void draft_link(struct draft *draft, const char *path);
 
+/* Gives each of the functions a process of its own; `run` must hold {function}. */
+void draft_split(struct draft *draft, struct draft_benchmark *benchmark,
+                 const struct strlist *functions);
 /* A taken name gets a number. A candidate that would not read back from the file is unusable. */
 void draft_add(struct draft *draft, struct draft_benchmark benchmark);
 void draft_pass_over(struct draft *draft, const char *source, const char *reason);
@@ -67,6 +71,7 @@ size_t draft_count(const struct draft *draft);
 
 /* The seconds to give each of a program's functions, so that one process measures for about 0.2 s.
  * Short processes give a verdict soonest, since each is one sample however long it runs. */
+#define LEAST_FUNCTION_MS 10
 double seconds_per_function(size_t function_count);
 
 void draft_release(struct draft *draft);

@@ -84,6 +84,11 @@ static void write_benchmark(const struct draft_benchmark *benchmark, const char 
     write_setting(out, "    format:", "", benchmark->format);
     write_setting(out, "    pattern:", "", benchmark->pattern);
     write_setting(out, "    output:", folder, benchmark->output);
+    if (benchmark->clock_speed)
+        buf_printf(
+            out,
+            "    clock_speed: %d  # shortens the harness; remove it if the code has timeouts\n",
+            benchmark->clock_speed);
     if (benchmark->starts_threads)
         buf_puts(out, "    cpus: all  # it starts threads, and one CPU would hide a lock\n");
 }

@@ -12,6 +12,12 @@
 #define NOT_THE_PROJECT "(^|/)(tests?|testing|examples?|docs?|fixtures|templates?)/"
 #define TAKES_FIXTURE "def test[A-Za-z0-9_]*\\(([^)]|\n)*\\bbenchmark\\b"
 #define INSTALLED BUILD_DIR "/site"
+/* Without this plugin, every process starts by asking py-cpuinfo, which sleeps for a second. */
+#define PLUGIN "pytest_tare"
+#define WRITE_PLUGIN                                                                               \
+    "printf '%s\\n' 'import pytest  # Spares each process a second of describing the machine.\n"   \
+    "@pytest.hookimpl(tryfirst=True)\n"                                                            \
+    "def pytest_benchmark_generate_machine_info(): return {}' >" PLUGIN ".py"
 
 /* How the build backends say where the packages lie. */
 static const char *const root_settings[] = {
@@ -147,13 +153,14 @@ static const char *pytest_command(const struct source_tree *tree, struct draft *
  * took to measure. A round of 0.2 ms is long enough for the clock not to count. */
 static void use_pytest(struct draft *draft, const char *text, struct draft_benchmark *benchmark)
 {
-    benchmark->run =
-        draft_format(draft,
-                     "%s --benchmark-only --benchmark-min-time=0.0002 --benchmark-max-time=%g "
-                     "--benchmark-columns=median%s",
-                     benchmark->run, seconds_per_function(pattern_count(TAKES_FIXTURE, text)),
-                     /* Two classes may have a test of one name. */
-                     pattern_count("^class ", text) > 1 ? " --benchmark-name=long" : "");
+    benchmark->run = draft_format(
+        draft,
+        "%s -p " PLUGIN " --benchmark-only --benchmark-min-time=0.0002 --benchmark-max-time=%g "
+        "--benchmark-columns=median%s",
+        benchmark->run, seconds_per_function(pattern_count(TAKES_FIXTURE, text)),
+        /* Two classes may have a test of one name. */
+        pattern_count("^class ", text) > 1 ? " --benchmark-name=long" : "");
+    benchmark->build = WRITE_PLUGIN;
     benchmark->format = "pytest";
     benchmark->comment =
         strstr(text, ".pedantic(") && !strstr(text, "rounds")

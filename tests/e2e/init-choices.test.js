@@ -148,21 +148,36 @@ test("Cargo: no harness that calibrates itself is timed as a process", async (t)
   assert.deepEqual(Object.keys(benchmarks), ["tree", "hidden", "own/{function}"]);
   assert.match(benchmarks.tree, /format: divan\n {4}cpus: all/);
   assert.match(benchmarks.hidden, /format: auto/);
-  assert.match(benchmarks["own/{function}"], /--exact \{function\}\n.*\[a, ab\]/);
+  assert.match(benchmarks["own/{function}"], /--exact \{function\}\n.*\[a, ab\][^]*clock_speed: 100/);
   assert.match(build, /--bench tree --features a,b/);
   assert.match(text, /^link:\n {2}- \.cargo\/config\.toml$/m);
   assert.match(text, /^budget: 45s/m);
 });
 
-test("Go: only the benchmarks that start goroutines get more CPUs", async (t) => {
-  const { benchmarks } = await draft(t, {
-    "go.mod": "module p\n",
-    "p_test.go":
-      "func BenchmarkOne(b *testing.B) {\n\twork()\n}\n\nfunc TestIt(t *testing.T) {\n\tgo work()\n}\n\n" +
-      "func BenchmarkMany(b *testing.B) {\n\n\tb.RunParallel(work)\n}\n",
-  });
-  assert.doesNotMatch(benchmarks.go, /cpus/);
-  assert.match(benchmarks["go-parallel"], /'\^\(BenchmarkMany\)\$'[^]*cpus: all/);
+const goBenchmarks =
+  "func BenchmarkNull(b *testing.B) {\n\twork()\n}\n\nfunc TestIt(t *testing.T) {\n\tgo t.Skip()\n}\n\n" +
+  "func BenchmarkMany(b *testing.B) {\n\n\tb.RunParallel(work)\n}\n";
+
+test("Go: each function has its process, and only those that start goroutines get more CPUs", async (t) => {
+  const { benchmarks } = await draft(t, { "go.mod": "module p\n", "p_test.go": goBenchmarks });
+  assert.match(benchmarks["go/{function}"], /'\^Benchmark\{function\}\$'[^]*\['Null', Many\]/);
+  assert.doesNotMatch(benchmarks["go/{function}"], /cpus/);
+  assert.match(benchmarks["go-parallel/{function}"], /\[Many\][^]*cpus: all/);
+});
+
+test("Go: the functions share a process if one of them might give no figure", async (t) => {
+  const more = "func BenchmarkMore(b *testing.B) {\n\twork()\n}\n";
+  const files = [
+    { "q_test.go": more.replace("work", "b.SkipNow") },
+    { "q_test.go": `//go:build go1.99\n\n${more}` },
+    { "q_test.go": `/*\n${more}*/\n` },
+    { "q_windows_test.go": more },
+  ];
+  for (const file of files) {
+    const { benchmarks } = await draft(t, { "go.mod": "module p\n", "p_test.go": goBenchmarks, ...file });
+    assert.match(benchmarks.go, /-test.bench \. /);
+    assert.match(benchmarks["go-parallel"], /'\^\(BenchmarkMany\)\$'[^]*cpus: all/);
+  }
 });
 
 test("Python: the packages are found wherever a backend puts them", async (t) => {

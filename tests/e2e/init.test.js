@@ -72,6 +72,8 @@ const projects = {
         '[tool.setuptools.packages.find]\nwhere = ["python lib"]\n\n' +
         '[tool.pytest.ini_options]\naddopts = "--benchmark-disable"\n',
       "python lib/p.py": "def total():\n    return sum(range(99))\n",
+      // It would take a second of every process.
+      "python lib/cpuinfo.py": "def get_cpu_info():\n    raise SystemExit(1)\n",
       "my tests/test_speed.py": "import p\n\ndef test_total(\n    benchmark,\n):\n    benchmark(p.total)\n",
     },
     results: [/^test_speed\/.*test_total$/],
@@ -156,5 +158,6 @@ test("Criterion gets whole seconds in the versions that take no others", async (
     };
     const { stdout } = await ws.repo(files, `repo${index}`).tare(["init", "--print"]);
     assert.equal(stdout.match(/--warm-up-time (\S+)/)[1], seconds);
+    assert.equal(/clock_speed: 10 /.test(stdout), seconds === "1");
   }
 });
