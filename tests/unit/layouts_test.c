@@ -90,6 +90,8 @@ TEST(layouts_are_found_to_differ_only_where_they_do)
                 double head = 1000.0 + (double)random_below(&random, 20) + 20.0 * luck * (i % 2);
                 pairs[i] = (struct pair){.base = 900, .head = head, .cell = i % 32};
             }
+            for (uint32_t check = 0; check < 3; check++)
+                pairs[127 - check] = (struct pair){900, 9000, .cell = UINT32_MAX - check};
             found[luck] += cells_differ(pairs, COUNT_OF(pairs));
             assert_false(cells_differ(pairs, 32));
         }

@@ -11,9 +11,10 @@ struct cell {
     double count, sum;
 };
 
+/* The warm-up and each check pair have a cell of their own, numbered down from UINT32_MAX. */
 static bool counts(const struct pair *pair)
 {
-    return !pair->as_built && pair->base > 0 && pair->head > 0 && pair->cell != UINT32_MAX;
+    return !pair->as_built && pair->base > 0 && pair->head > 0 && pair->cell <= INT32_MAX;
 }
 
 bool cells_differ(const struct pair *pairs, size_t count)
