@@ -23,6 +23,8 @@ struct result_rule {
     struct setting {
         bool is_set, value;
     } gate, exact;
+    bool sets_percentiles;
+    struct percentiles percentiles;
 };
 
 static int read_setting(struct loading *loading, const char *key, const struct node *value,
@@ -42,6 +44,7 @@ static int read_results(struct loading *loading, const char *key, const struct n
         {"better", field_better, offsetof(struct result_rule, better)},
         {"gate", read_setting, offsetof(struct result_rule, gate)},
         {"exact", read_setting, offsetof(struct result_rule, exact)},
+        {"percentiles", field_percentiles, offsetof(struct result_rule, percentiles)},
         {0},
     };
     struct benchmark *benchmark = target;
@@ -54,6 +57,7 @@ static int read_results(struct loading *loading, const char *key, const struct n
         rule->threshold = NAN;
         if (fields_read(loading, "a rule of results", value->items[at + 1], fields, rule))
             return -1;
+        rule->sets_percentiles = node_get(value->items[at + 1], "percentiles") != NULL;
     }
     return 0;
 }
@@ -185,6 +189,7 @@ static const struct field benchmark_fields[] = {
     {"output", field_text, offsetof(struct benchmark, output)},
     {"metric", read_metric, offsetof(struct benchmark, metric)},
     {"also", read_also, 0},
+    {"percentiles", field_percentiles, offsetof(struct benchmark, percentiles)},
     {"inputs", field_texts, offsetof(struct benchmark, inputs)},
     {"service", read_service, offsetof(struct benchmark, service)},
     {"threshold", field_percent, offsetof(struct benchmark, judging.threshold)},
@@ -240,6 +245,13 @@ static int check_reading(struct document *document, const struct node *defaults,
     if (benchmark->clock_speed > 1 && format_clock(benchmark->format) != HARNESS_CLOCK_MONOTONIC)
         return document_fail(document, origin(defaults, entry, "clock_speed")->line,
                              "clock_speed needs the format libtest or criterion");
+    if (benchmark->percentiles.count &&
+        (benchmark->metric != METRIC_TIME || text_equal(benchmark->format, "time")))
+        return document_fail(document, origin(defaults, entry, "percentiles")->line,
+                             "percentiles are of the repetitions that one process prints, so "
+                             "\"%s\" needs a format such as \"lines\" and no metric, or else "
+                             "\"percentiles: []\"",
+                             benchmark->name);
     return 0;
 }
 
@@ -302,10 +314,16 @@ bool benchmark_times_itself(const struct benchmark *benchmark)
 
 struct judging benchmark_judging(const struct benchmark *benchmark, const char *result)
 {
+    return benchmark_judging_of(benchmark, result, NULL);
+}
+
+struct judging benchmark_judging_of(const struct benchmark *benchmark, const char *result,
+                                    const char *figure)
+{
     struct judging judging = benchmark->judging;
     for (size_t i = 0; i < benchmark->rule_count; i++) {
         const struct result_rule *rule = &benchmark->rules[i];
-        if (!text_matches(rule->glob, result))
+        if (!text_matches(rule->glob, result) && !(figure && text_matches(rule->glob, figure)))
             continue;
         if (!isnan(rule->threshold))
             judging.threshold = rule->threshold;
@@ -319,6 +337,18 @@ struct judging benchmark_judging(const struct benchmark *benchmark, const char *
         }
     }
     return judging;
+}
+
+struct percentiles benchmark_percentiles(const struct benchmark *benchmark, const char *figure,
+                                         bool *by_rule)
+{
+    for (size_t i = benchmark->rule_count; i-- > 0;) {
+        const struct result_rule *rule = &benchmark->rules[i];
+        if ((*by_rule = rule->sets_percentiles && text_matches(rule->glob, figure)))
+            return rule->percentiles;
+    }
+    *by_rule = false;
+    return benchmark->percentiles;
 }
 
 const char *benchmark_rule_glob(const struct benchmark *benchmark, size_t index)

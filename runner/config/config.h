@@ -8,6 +8,7 @@
 
 #define CONFIG_LIMIT_BYTES MIB
 #define CONFIG_LIMIT_BENCHMARKS 10000
+#define CONFIG_LIMIT_PERCENTILES 8
 #define CONFIG_LAYOUTS_AUTO (-1) /* `layouts: off` is 1 */
 #define CONFIG_SLICES_AUTO (-1)
 #define CONFIG_SLICES_OFF (-2)
@@ -24,6 +25,12 @@ struct judging {
     enum better better; /* BETTER_UNKNOWN: the format or the unit says */
     bool gate, exact;
     bool gate_asked; /* a rule of `results:` set `gate`, which then holds for by-products too */
+};
+
+/* Each is above 0 and below 100. */
+struct percentiles {
+    double items[CONFIG_LIMIT_PERCENTILES];
+    size_t count;
 };
 
 /* A server that a benchmark runs against. All steps are shell commands; only `start` is needed. */
@@ -48,6 +55,7 @@ struct benchmark {
     char *output;  /* a file to read in place of standard output, or NULL */
     enum metric metric;
     bool also_cpu, also_memory; /* `also: [cpu, memory]`: more results, NAME/cpu and NAME/memory */
+    struct percentiles percentiles; /* ask benchmark_percentiles */
     struct strlist inputs;
     struct service_config *service; /* or NULL */
     int64_t budget_ms;              /* default 10 s */
@@ -89,6 +97,13 @@ bool benchmark_times_itself(const struct benchmark *benchmark);
 /* The benchmark's own settings, then each matching rule of `results:` in order. `result` is the
  * name below the benchmark's: "passes" for "sort/4MB/passes", "" for the benchmark's own. */
 struct judging benchmark_judging(const struct benchmark *benchmark, const char *result);
+/* The same for a percentile of `figure`, to which that figure's rules apply too. */
+struct judging benchmark_judging_of(const struct benchmark *benchmark, const char *result,
+                                    const char *figure);
+/* Those of the last rule that matches `figure` and sets any, which `by_rule` then says; else the
+ * benchmark's. */
+struct percentiles benchmark_percentiles(const struct benchmark *benchmark, const char *figure,
+                                         bool *by_rule);
 const char *benchmark_rule_glob(const struct benchmark *benchmark, size_t index);
 /* Replaces its metric, and forgets what tare.yml says of the old one's figures. */
 void benchmark_set_metric(struct benchmark *benchmark, enum metric metric);

@@ -1,11 +1,15 @@
 #include "runner/config/fields.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <strings.h>
 
 #include "common/base/parse.h"
 #include "common/base/text.h"
+#include "runner/config/config.h"
 
 #define EXPANSION_MAX_BYTES (64 * MIB)
+#define PERCENTILE_MAX 99.9999
 
 static int fail_unknown_key(struct loading *loading, const char *what, const struct node *key,
                             const struct field *fields)
@@ -144,6 +148,39 @@ int field_percent(struct loading *loading, const char *key, const struct node *v
     if (!text)
         return -1;
     return parse_percent(text, target, loading->document->err) ? blame(loading, key, value) : 0;
+}
+
+/* "99.9", "p99.9" or "99.9%". Below 1 it is more likely to be a quantile than meant. */
+static double read_percentile(const char *text)
+{
+    const char *number = text + (tolower((unsigned char)*text) == 'p');
+    char *end = NULL;
+    double percent = strtod(number, &end);
+    bool whole = end == number + strspn(number, "0123456789.") && (!*end || text_equal(end, "%"));
+    return whole && percent >= 1 && percent <= PERCENTILE_MAX ? percent : NAN;
+}
+
+int field_percentiles(struct loading *loading, const char *key, const struct node *value,
+                      void *target)
+{
+    struct percentiles *percentiles = target;
+    bool several = value->kind == NODE_LIST || value->kind == NODE_NULL;
+    *percentiles = (struct percentiles){.count = several ? value->count : 1};
+    if (percentiles->count > CONFIG_LIMIT_PERCENTILES)
+        return document_fail(loading->document, value->line, "%s: more than the limit of %d", key,
+                             CONFIG_LIMIT_PERCENTILES);
+    for (size_t i = 0; i < percentiles->count; i++) {
+        const struct node *item = several ? value->items[i] : value;
+        const char *text = field_scalar(loading, key, item);
+        if (!text)
+            return -1;
+        if (isnan(percentiles->items[i] = read_percentile(text)))
+            return document_fail(loading->document, item->line,
+                                 "%s: \"%.80s\" is not a number from 1 to %g; write them as in "
+                                 "[50, 99, 99.9]",
+                                 key, text, PERCENTILE_MAX);
+    }
+    return 0;
 }
 
 int field_duration(struct loading *loading, const char *key, const struct node *value, void *target)

@@ -36,11 +36,12 @@ int field_choice(struct loading *loading, const char *key, const struct node *va
 int field_integer(struct loading *loading, const char *key, const struct node *value, int least,
                   int most, const char *others, int *target);
 
-field_reader field_text;     /* char *, with parameters filled in; an empty value gives NULL */
-field_reader field_texts;    /* struct strlist, likewise, from a list or one value */
-field_reader field_percent;  /* double */
-field_reader field_duration; /* int64_t, in milliseconds */
-field_reader field_switch;   /* bool */
-field_reader field_better;   /* enum better */
+field_reader field_text;        /* char *, with parameters filled in; an empty value gives NULL */
+field_reader field_texts;       /* struct strlist, likewise, from a list or one value */
+field_reader field_percent;     /* double */
+field_reader field_duration;    /* int64_t, in milliseconds */
+field_reader field_switch;      /* bool */
+field_reader field_percentiles; /* struct percentiles, from a list or one value */
+field_reader field_better;      /* enum better */
 
 #endif

@@ -3,6 +3,7 @@
 #include "common/base/strlist.h"
 #include "common/base/text.h"
 #include "runner/formats/readers.h"
+#include "runner/formats/spread.h"
 
 static void add_allocated(struct parser *parser, struct figure figure, double value,
                           const char *unit)
@@ -35,7 +36,9 @@ static void add_entry(struct parser *parser, const json_t *entry)
         figure.value = parser_member_number(parser, statistics, "Mean", name);
     else
         figure.error = "it failed, and has no statistics";
-    parser_add(parser, &figure);
+    parser_add_summary(
+        parser, &figure,
+        (struct json_spread){.values = json_object_get(statistics, "OriginalValues")});
     if (!figure.error)
         add_allocated(parser, figure,
                       member_number(json_object_get(entry, "Memory"), "BytesAllocatedPerOperation"),

@@ -119,6 +119,25 @@ static void record(struct figure_values *entry, const struct figure *figure, int
         *MEM_PUSH(entry->values, entry->count) = value;
 }
 
+/* `unit` is that of `more`. */
+static void record_spread(struct reading *reading, const struct spread *more, const char *unit)
+{
+    struct spread *spread = &reading->spread;
+    double factor = 1;
+    unit_convert(&factor, unit, reading->unit);
+    for (size_t i = 0; i < more->count; i++) {
+        bool invalid = why_invalid(more->values[i] * factor) != NULL;
+        spread->invalid |= invalid;
+        *MEM_PUSH(spread->values, spread->count) = invalid ? 0 : more->values[i] * factor;
+    }
+    for (size_t i = 0; i < more->stated_count; i++) {
+        struct stated_percentile *stated = MEM_PUSH(spread->stated, spread->stated_count);
+        *stated = more->stated[i];
+        stated->value *= factor;
+        spread->invalid |= why_invalid(stated->value) != NULL;
+    }
+}
+
 /* Spells a unit that Tare does not know as the file first did, if they differ only in case. */
 static const char *first_spelling(struct collector *collector, const char *unit)
 {
@@ -163,7 +182,9 @@ int collector_add(struct collector *collector, const struct figure *figure, int 
         entry = separate_by_unit(collector, index, &sample);
     if (entry)
         record(entry, &sample, line);
-    else
+    if (entry && figure->spread)
+        record_spread(&entry->reading, figure->spread, figure->unit);
+    if (!entry)
         error_fill(err, ERROR_INPUT,
                    "ambiguous: %.200s is in %.40s here and in %.40s before; give each figure a "
                    "name of its own",
@@ -199,6 +220,18 @@ static char *final_name(const struct collector *collector, const struct figure_v
     return buf_take(&name);
 }
 
+/* Where the harness has told nothing more, the repetitions are the figures of that name. */
+static void finish_spread(struct spread *spread, struct figure_values *entry)
+{
+    if (spread->count) {
+        median_of(spread->values, spread->count); /* sorts them */
+    } else if (!spread->stated_count) {
+        spread->values = entry->values;
+        spread->count = entry->count;
+        entry->values = NULL;
+    }
+}
+
 void collector_summarise(struct collector *collector, struct history *out)
 {
     *out = collector->history;
@@ -216,12 +249,22 @@ void collector_summarise(struct collector *collector, struct history *out)
         if (!reading->unit)
             reading->unit = str_copy("");
         entry->reading.unit = entry->reading.error = NULL;
+        entry->reading.spread = (struct spread){0};
+        finish_spread(&reading->spread, entry);
     }
     strmap_release(&taken);
 }
 
+void spread_release(struct spread *spread)
+{
+    free(spread->values);
+    free(spread->stated);
+    *spread = (struct spread){0};
+}
+
 void reading_release(struct reading *reading)
 {
+    spread_release(&reading->spread);
     free(reading->name);
     free(reading->unit);
     free(reading->error);
@@ -242,6 +285,11 @@ void collector_release(struct collector *collector)
     strmap_release(&collector->scopes);
     strmap_release(&collector->commits);
     history_release(&collector->history);
+}
+
+void readings_add(struct readings *readings, struct reading reading)
+{
+    *MEM_PUSH(readings->items, readings->count) = reading;
 }
 
 void readings_release(struct readings *readings)

@@ -1,5 +1,6 @@
 /* Collects the figures of one output by commit and name. The repetitions of a name become one
- * reading, their median. `struct collector collector = {0}` is ready to use. */
+ * reading, their median, which keeps them as its spread. `struct collector collector = {0}` is
+ * ready to use. */
 #ifndef TARE_RUNNER_FORMATS_COLLECTOR_H
 #define TARE_RUNNER_FORMATS_COLLECTOR_H
 
@@ -17,6 +18,7 @@ struct figure {
     bool incidental;    /* a by-product; dropped if NaN or negative */
     int rank;           /* among figures of one name, only those of the highest rank count */
     const char *error;  /* outranks any value */
+    const struct spread *spread; /* what the value summarises, if the harness says; or NULL */
 };
 
 struct collector {

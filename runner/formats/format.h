@@ -9,6 +9,20 @@
 
 #define FORMAT_LIMIT_BYTES (64 * MIB)
 
+/* The repetitions that a reading summarises, in its unit. */
+struct spread {
+    double *values; /* in a reading, by rising value */
+    size_t count;
+    struct stated_percentile {
+        double percent, value;
+        double count; /* of the repetitions behind it */
+    } * stated;       /* what the harness worked out itself */
+    size_t stated_count;
+    bool invalid; /* one of them was NaN, infinite or negative */
+};
+
+void spread_release(struct spread *spread);
+
 /* One value that a benchmark process reported. Repetitions inside the process are already
  * summarised. */
 struct reading {
@@ -19,6 +33,8 @@ struct reading {
     char *error;        /* why this entry has no value (it errored, or is NaN); else NULL */
     bool incidental;    /* a by-product such as a user counter: shown, but gated only on request */
     bool beside;        /* Tare's own figure of the process, which `also` asked for */
+    struct spread spread;
+    const char *figure; /* of a percentile: the name of the reading that it is of; else NULL */
 };
 
 struct readings {
@@ -46,6 +62,8 @@ enum harness_clock format_clock(const char *format);
 int format_read(const char *format, const char *pattern, const char *source, const char *bytes,
                 size_t size, struct readings *out, struct error *err);
 void reading_release(struct reading *reading);
+/* Takes over what `reading` points to. */
+void readings_add(struct readings *readings, struct reading reading);
 void readings_release(struct readings *readings);
 
 struct commit_readings {

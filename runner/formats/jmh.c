@@ -6,6 +6,7 @@
 #include "common/base/text.h"
 #include "runner/formats/number.h"
 #include "runner/formats/readers.h"
+#include "runner/formats/spread.h"
 
 static const char *const modes[] = {"thrpt", "avgt", "sample", "ss"};
 
@@ -19,6 +20,19 @@ void jmh_add_secondary(struct parser *parser, struct figure figure, const char *
         figure.better = BETTER_LOWER;
     if (figure.unit)
         parser_add(parser, &figure);
+}
+
+/* The mode "sample" times single calls, and gives [time, calls] for each fork and iteration. */
+static double count_sampled(const json_t *metric)
+{
+    double count = 0;
+    size_t i = 0, j = 0, k = 0;
+    json_t *fork = NULL, *iteration = NULL, *bin = NULL;
+    json_array_foreach (json_object_get(metric, "rawDataHistogram"), i, fork)
+        json_array_foreach (fork, j, iteration)
+            json_array_foreach (iteration, k, bin)
+                count += json_number_value(json_array_get(bin, 1));
+    return count;
 }
 
 static void add_entry(struct parser *parser, json_t *entry)
@@ -37,7 +51,10 @@ static void add_entry(struct parser *parser, json_t *entry)
     name_append_params(&name, json_object_get(entry, "params"));
     figure.name = buf_text(&name);
     figure.value = parser_member_number(parser, metric, "score", figure.name);
-    parser_add(parser, &figure);
+    parser_add_summary(parser, &figure,
+                       (struct json_spread){json_object_get(metric, "rawData"),
+                                            json_object_get(metric, "scorePercentiles"),
+                                            count_sampled(metric)});
     json_object_foreach (json_object_get(entry, "secondaryMetrics"), label, metric) {
         figure.unit = json_get_text(metric, "scoreUnit");
         figure.value = member_number(metric, "score");

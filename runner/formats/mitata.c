@@ -1,6 +1,7 @@
 /* mitata's JSON, or else its table, plain or in Markdown. The group is the scope. */
 #include "common/base/text.h"
 #include "runner/formats/readers.h"
+#include "runner/formats/spread.h"
 
 static void add_run(struct parser *parser, const char *group, const json_t *run)
 {
@@ -16,7 +17,9 @@ static void add_run(struct parser *parser, const char *group, const json_t *run)
     else
         figure.value =
             parser_member_number(parser, json_object_get(run, "stats"), "avg", figure.name);
-    parser_add(parser, &figure);
+    parser_add_summary(
+        parser, &figure,
+        (struct json_spread){.values = json_object_get(json_object_get(run, "stats"), "samples")});
 }
 
 static void add_document(struct parser *parser, const json_t *document)

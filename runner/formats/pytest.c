@@ -1,6 +1,7 @@
 /* pytest-benchmark's JSON, or else its tables. */
 #include "common/base/text.h"
 #include "runner/formats/readers.h"
+#include "runner/formats/spread.h"
 
 struct table {
     char *unit;             /* NULL outside a table */
@@ -19,7 +20,8 @@ static void add_entry(struct parser *parser, const json_t *entry)
     }
     double value = parser_member_number(parser, stats,
                                         json_object_get(stats, "median") ? "median" : "mean", name);
-    parser_add(parser, &(struct figure){.name = name, .unit = "s", .value = value});
+    parser_add_summary(parser, &(struct figure){.name = name, .unit = "s", .value = value},
+                       (struct json_spread){.values = json_object_get(stats, "data")});
 }
 
 /* Splits a line, leaving out what stands in brackets after a figure or a title. */

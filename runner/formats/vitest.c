@@ -2,6 +2,7 @@
  * Its table is not read, because it leaves out a group in which a benchmark threw. */
 #include "common/base/text.h"
 #include "runner/formats/readers.h"
+#include "runner/formats/spread.h"
 
 static void add_mean(struct parser *parser, struct figure figure, const json_t *times)
 {
@@ -10,7 +11,10 @@ static void add_mean(struct parser *parser, struct figure figure, const json_t *
         figure.value = parser_member_number(parser, times, "mean", figure.name);
     else
         figure.error = "it threw, or did not finish";
-    parser_add(parser, &figure);
+    double count = member_number(times, json_object_get(times, "sampleCount") ? "sampleCount"
+                                                                              : "samplesCount");
+    parser_add_summary(parser, &figure,
+                       (struct json_spread){json_object_get(times, "samples"), times, count});
 }
 
 static void add_named(struct parser *parser, const char *file, const char *group,

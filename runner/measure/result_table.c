@@ -3,6 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/base/text.h"
+#include "common/model/percentile.h"
+
 /* Printing a time takes a few more or fewer instructions from one process to the next. */
 #define COUNTED_SLACK 1e-4
 /* What converting between units may add. */
@@ -25,9 +28,9 @@ void result_init_for(struct result *result, const struct benchmark *benchmark, c
     result->threshold = judging->threshold;
 }
 
-static struct judging judging_for(const struct benchmark *benchmark, const struct reading *reading)
+struct judging result_judging(const struct benchmark *benchmark, const struct reading *reading)
 {
-    struct judging judging = benchmark_judging(benchmark, reading->name);
+    struct judging judging = benchmark_judging_of(benchmark, reading->name, reading->figure);
     /* A benchmark's `better` is meant for its figures, not for by-products such as pgbench's
      * latency. */
     bool inherited =
@@ -51,11 +54,17 @@ void result_table_discover(struct result_table *table, const struct benchmark *b
             table->results[index].verdict = VERDICT_INCONCLUSIVE;
         return;
     }
-    struct judging judging = judging_for(benchmark, reading);
+    struct judging judging = result_judging(benchmark, reading);
     judging.exact |= counted;
     strmap_put(&table->by_name, reading->name, index);
     table->states = mem_grow(table->states, index, sizeof *table->states);
-    table->states[index] = (struct result_state){counted, {NAN, NAN}, {NAN, NAN}};
+    table->states[index] =
+        (struct result_state){.counted = counted,
+                              .is_tail = reading->figure ? !text_ends_with(reading->name, "p50")
+                                                         : percentile_in_name(reading->name) > 50,
+                              .is_asked = !reading->incidental || reading->figure || judging.gate,
+                              .first = {NAN, NAN},
+                              .latest = {NAN, NAN}};
     struct result *result = MEM_PUSH(table->results, table->count);
     result_init_for(result, benchmark, reading->name, &judging);
     result->unit = str_copy(reading->unit);
@@ -148,6 +157,15 @@ void result_table_close_pair(struct result_table *table, const struct pair *plac
         }
         latest[SIDE_BASE] = latest[SIDE_HEAD] = NAN;
     }
+}
+
+bool result_table_has_tail(const struct result_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (table->states[i].is_tail && table->states[i].is_asked &&
+            result_is_compared(&table->results[i]) && !table->results[i].exact)
+            return true;
+    return false;
 }
 
 void result_table_release(struct result_table *table)

@@ -10,6 +10,8 @@
 /* What is known of a result beyond what it will show. */
 struct result_state {
     bool counted;              /* by Valgrind: exact, unless the program itself varies */
+    bool is_tail;              /* a percentile other than the median */
+    bool is_asked;             /* more than a by-product */
     double first[SIDE_COUNT];  /* the warm-up's values */
     double latest[SIDE_COUNT]; /* those of the pair being taken; NAN until read */
 };
@@ -25,6 +27,8 @@ struct result_table {
 void result_init_for(struct result *result, const struct benchmark *benchmark, const char *below,
                      const struct judging *judging);
 
+struct judging result_judging(const struct benchmark *benchmark, const struct reading *reading);
+
 /* In the warm-up: notes that `side` gives this reading. A result that both sides give is compared.
  */
 void result_table_discover(struct result_table *table, const struct benchmark *benchmark,
@@ -39,6 +43,9 @@ void result_table_keep_first(struct result_table *table);
 /* Stores the latest values as pairs that are otherwise like `place`, or with NULL drops them. A
  * result fails if a value is missing or an exact one has moved. */
 void result_table_close_pair(struct result_table *table, const struct pair *place);
+/* Whether a percentile that matters is compared. The repetition that a switch between the sides
+ * interrupts is slowed by it, so slicing would make a tail of its own, and hide the real one. */
+bool result_table_has_tail(const struct result_table *table);
 void result_table_release(struct result_table *table);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "common/base/cpus.h"
 #include "runner/exec/file_calls.h"
+#include "runner/measure/percentiles.h"
 
 enum { PAD_BYTES = 4096, LOGGED_BYTES = 16384 };
 
@@ -13,7 +14,7 @@ void sample_init(struct sample *sample, struct measurement *measurement, enum si
     const struct benchmark *benchmark = measurement->definitions[side];
     const struct workspace *workspace = &measurement->workspaces[side];
     const struct service *service = measurement->services[side];
-    *sample = (struct sample){benchmark, workspace, &measurement->sliced.clocks[side],
+    *sample = (struct sample){benchmark, workspace, &measurement->sliced.clocks[side], measurement, side,
                               .output = {.limit = FORMAT_LIMIT_BYTES}};
     cpus_measuring(&workspace->cpus, benchmark->cpus, &sample->cpus);
     strlist_add_all(&sample->env, &workspace->env);
@@ -87,13 +88,11 @@ int sample_run(struct sample *sample, struct error *err)
 
 void sample_add_reading(struct sample *sample, const char *name, const char *unit, double value)
 {
-    struct readings *readings = &sample->readings;
-    readings->items = mem_resize(readings->items, readings->count + 1, sizeof *readings->items);
-    readings->items[readings->count++] = (struct reading){.name = str_copy(name),
-                                                          .unit = str_copy(unit),
-                                                          .better = BETTER_LOWER,
-                                                          .value = value,
-                                                          .beside = *name != '\0'};
+    readings_add(&sample->readings, (struct reading){.name = str_copy(name),
+                                                     .unit = str_copy(unit),
+                                                     .better = BETTER_LOWER,
+                                                     .value = value,
+                                                     .beside = *name != '\0'});
 }
 
 static int add_also(struct sample *sample, const char *name, const char *unit, double value,
@@ -124,8 +123,10 @@ static int read_printed(struct sample *sample, struct error *err)
         }
     }
     if (format_read(benchmark->format, benchmark->pattern, path ? benchmark->output : "output",
-                    buf_text(output), output->size, &sample->readings, err) == 0)
+                    buf_text(output), output->size, &sample->readings, err) == 0) {
+        percentiles_add(&sample->readings, sample->measurement->definitions, sample->side);
         return 0;
+    }
     err->kind = ERROR_SYSTEM;
     job_add_last_words(err, "\nits", output->data, output->size);
     return -1;

@@ -8,6 +8,8 @@ struct sample {
     const struct benchmark *benchmark;
     const struct workspace *workspace;
     struct preloaded_clock *clock;
+    struct measurement *measurement;
+    enum side side;
     struct job job; /* a sampler may change it before it runs */
     struct strlist env;
     cpu_set_t cpus;

@@ -52,12 +52,14 @@ static char *find_shared(const struct trace *head, const struct trace *base)
     return NULL;
 }
 
-/* Why the two sides cannot be alive at once; the caller frees it. NULL if nothing is known. */
+/* Why the two sides cannot take turns; the caller frees it. NULL if nothing is known. */
 static char *find_obstacle(const struct measurement *measurement)
 {
     const struct process_cost *warm_up = &measurement->costs[0];
     double memory_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     const char *output = measurement->benchmark->output;
+    if (result_table_has_tail(&measurement->table))
+        return str_copy("each switch would slow a repetition, and so change its percentiles");
     if (warm_up->peak_bytes[SIDE_BASE] + warm_up->peak_bytes[SIDE_HEAD] > memory_bytes / 2)
         return str_copy("the two sides together would take over half of the memory");
     /* Each sandbox has files and ports of its own. */
@@ -144,7 +146,8 @@ void slicing_plan(struct measurement *measurement, int64_t slices_ms)
         .real_clock = measurement->real_clock};
     for (size_t i = 0; i < measurement->table.count; i++) {
         struct result *result = &measurement->table.results[i];
-        result->sliced = result_is_compared(result) && !result->exact;
+        result->sliced =
+            result_is_compared(result) && !result->exact && !measurement->table.states[i].is_tail;
     }
     measurement->sampling.on_hold = true; /* until the first check */
 }
