@@ -58,7 +58,7 @@ void local_init(struct local *local, run_maker *make_run)
             {"--slices", "1ms", FLAG_TEXT, &local->slices,
              "auto, off, or how long each side's turns on the CPU are"},
             {"--metric", "NAME", FLAG_TEXT, &local->metric,
-             "time, cpu, memory or instructions, in place of tare.yml's"},
+             "time, cpu, memory, instructions or allocations, in place of tare.yml's"},
             {"--cpu", "LIST", FLAG_TEXT, &local->cpus, "measure on these CPUs only, as 2 or 4-7"},
             {"--layout-seed", "N", FLAG_NUMBER, &options->measure.layout_seed,
              "link fresh layouts, drawn apart for the two sides"},

@@ -129,8 +129,7 @@ static void finish(struct session *session, struct comparison *comparison)
         return;
     if (!options->measure.whole_budget)
         advice_for_run(&run->notes, run, options->measure.pairs);
-    if (options->profile.on)
-        explain_run(run, &options->profile, all);
+    explain_run(run, &options->profile, all);
 }
 
 int session_measure(struct session *session, struct error *err)

@@ -106,11 +106,9 @@ static int read_service(struct loading *loading, const char *key, const struct n
     return 0;
 }
 
-const char *const config_metric_names[] = {[METRIC_TIME] = "time",
-                                           [METRIC_INSTRUCTIONS] = "instructions",
-                                           [METRIC_CPU] = "cpu",
-                                           [METRIC_MEMORY] = "memory",
-                                           NULL};
+const char *const config_metric_names[] = {
+    [METRIC_TIME] = "time",     [METRIC_INSTRUCTIONS] = "instructions", [METRIC_CPU] = "cpu",
+    [METRIC_MEMORY] = "memory", [METRIC_ALLOCATIONS] = "allocations",   NULL};
 
 static int read_metric(struct loading *loading, const char *key, const struct node *value,
                        void *target)
@@ -125,15 +123,18 @@ static int read_metric(struct loading *loading, const char *key, const struct no
 static int read_also(struct loading *loading, const char *key, const struct node *value,
                      void *target)
 {
-    static const char *const words[] = {"cpu", "memory", NULL};
+    static const char *const words[] = {"cpu", "memory", "allocations", NULL};
     struct benchmark *benchmark = target;
-    benchmark->also_cpu = benchmark->also_memory = false;
+    bool *const flags[] = {&benchmark->also_cpu, &benchmark->also_memory,
+                           &benchmark->also_allocations};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        *flags[i] = false;
     bool several = value->kind == NODE_LIST || value->kind == NODE_NULL;
     for (size_t i = 0; i < (several ? value->count : 1); i++) {
         int choice = field_choice(loading, key, several ? value->items[i] : value, words);
         if (choice < 0)
             return -1;
-        *(choice == 0 ? &benchmark->also_cpu : &benchmark->also_memory) = true;
+        *flags[choice] = true;
     }
     return 0;
 }
@@ -325,8 +326,10 @@ struct judging benchmark_judging_of(const struct benchmark *benchmark, const cha
         const struct result_rule *rule = &benchmark->rules[i];
         if (!text_matches(rule->glob, result) && !(figure && text_matches(rule->glob, figure)))
             continue;
-        if (!isnan(rule->threshold))
+        if (!isnan(rule->threshold)) {
             judging.threshold = rule->threshold;
+            judging.threshold_asked = true;
+        }
         if (rule->better != BETTER_UNKNOWN)
             judging.better = rule->better;
         if (rule->exact.is_set)
@@ -349,6 +352,11 @@ struct percentiles benchmark_percentiles(const struct benchmark *benchmark, cons
     }
     *by_rule = false;
     return benchmark->percentiles;
+}
+
+bool benchmark_counts(const struct benchmark *benchmark)
+{
+    return benchmark->metric == METRIC_INSTRUCTIONS || benchmark->metric == METRIC_ALLOCATIONS;
 }
 
 const char *benchmark_rule_glob(const struct benchmark *benchmark, size_t index)

@@ -15,7 +15,7 @@
 #define CONFIG_CPUS_ALL 1024
 
 /* What a benchmark's figure is. METRIC_TIME is the default: whatever `format` gives. */
-enum metric { METRIC_TIME, METRIC_INSTRUCTIONS, METRIC_CPU, METRIC_MEMORY };
+enum metric { METRIC_TIME, METRIC_INSTRUCTIONS, METRIC_CPU, METRIC_MEMORY, METRIC_ALLOCATIONS };
 /* Ends in NULL. */
 extern const char *const config_metric_names[];
 
@@ -25,6 +25,7 @@ struct judging {
     enum better better; /* BETTER_UNKNOWN: the format or the unit says */
     bool gate, exact;
     bool gate_asked; /* a rule of `results:` set `gate`, which then holds for by-products too */
+    bool threshold_asked; /* likewise `threshold` */
 };
 
 /* Each is above 0 and below 100. */
@@ -55,6 +56,8 @@ struct benchmark {
     char *output;  /* a file to read in place of standard output, or NULL */
     enum metric metric;
     bool also_cpu, also_memory; /* `also: [cpu, memory]`: more results, NAME/cpu and NAME/memory */
+    bool also_allocations;      /* likewise; see runner/measure/allocations.h */
+    bool is_optional; /* only the other side asks for it: if it cannot be counted, it is left out */
     struct percentiles percentiles; /* ask benchmark_percentiles */
     struct strlist inputs;
     struct service_config *service; /* or NULL */
@@ -104,6 +107,8 @@ struct judging benchmark_judging_of(const struct benchmark *benchmark, const cha
  * benchmark's. */
 struct percentiles benchmark_percentiles(const struct benchmark *benchmark, const char *figure,
                                          bool *by_rule);
+/* Whether its metric is a count, on which the places of code and of the stack have no bearing. */
+bool benchmark_counts(const struct benchmark *benchmark);
 const char *benchmark_rule_glob(const struct benchmark *benchmark, size_t index);
 /* Replaces its metric, and forgets what tare.yml says of the old one's figures. */
 void benchmark_set_metric(struct benchmark *benchmark, enum metric metric);

@@ -33,6 +33,7 @@ struct reading {
     char *error;        /* why this entry has no value (it errored, or is NaN); else NULL */
     bool incidental;    /* a by-product such as a user counter: shown, but gated only on request */
     bool beside;        /* Tare's own figure of the process, which `also` asked for */
+    bool may_repeat;    /* a count of Tare's own, which is exact unless it is seen to vary */
     struct spread spread;
     const char *figure; /* of a percentile: the name of the reading that it is of; else NULL */
 };

@@ -86,6 +86,15 @@ bool elf_loads(const struct elf *elf, uint64_t address, bool code)
     return false;
 }
 
+bool elf_has_interpreter(const struct elf *elf)
+{
+    segment_header segment;
+    for (size_t i = 0; read_segment(elf->bytes, elf->size, i, &segment); i++)
+        if (segment.p_type == PT_INTERP)
+            return true;
+    return false;
+}
+
 static bool read_function(const struct elf *elf, const symbol_entry *symbol,
                           const section_header *names, struct elf_function *function)
 {

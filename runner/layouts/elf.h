@@ -26,6 +26,9 @@ struct elf_function *elf_functions(const struct elf *elf, size_t *count);
 /* Whether it loads something at `address`, which is code or is data as `code` says. */
 bool elf_loads(const struct elf *elf, uint64_t address, bool code);
 
+/* Whether it names a dynamic loader, as a static program does not. */
+bool elf_has_interpreter(const struct elf *elf);
+
 /* A hash of what a program or shared library loads into memory, which stripping and a new build ID
  * leave alone. Returns false for any other file. */
 bool elf_fingerprint(const char *path, char hash[CRYPTO_HEX_SIZE]);

@@ -5,6 +5,7 @@
 #include "common/base/clock.h"
 #include "common/base/cpus.h"
 #include "runner/measure/own_code.h"
+#include "runner/measure/repeatability.h"
 #include "runner/measure/sampler.h"
 
 static enum side side_in_turn(bool head_first, int turn)
@@ -228,6 +229,10 @@ int batch_warm_up(struct measurement *measurement, const struct measure_options 
     result_table_keep_first(table);
     for (size_t i = 0; i < table->count && options->has_threshold; i++)
         table->results[i].threshold = options->threshold;
+    enum side broken = SIDE_BASE;
+    if (!status && !measurement->error && measurement->benchmark->metric == METRIC_ALLOCATIONS &&
+        repeatability_check(measurement, options->has_threshold, &broken, err))
+        status = fail_on_side(measurement, broken, err);
     sampling->results = table->results;
     sampling->result_count = measurement->error ? 0 : table->count;
     int64_t untraced_ns = sampling->spent_ns - measurement->traces[SIDE_BASE].cost_ns -

@@ -83,7 +83,7 @@ static int go_without(struct measurement *measurement)
 static int most_sets(const struct layout_budget *budget, struct measurement *measurement)
 {
     if (budget->wanted == 1 || sampling_is_exact(&measurement->sampling) ||
-        measurement->benchmark->metric == METRIC_INSTRUCTIONS)
+        benchmark_counts(measurement->benchmark))
         return 0;
     if (budget->wanted == CONFIG_LAYOUTS_AUTO && runs_the_same_code(measurement)) {
         measurement_note(measurement,

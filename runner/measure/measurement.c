@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/base/text.h"
+#include "runner/measure/allocations.h"
 #include "runner/measure/definitions.h"
 
 void measurement_note(struct measurement *measurement, const char *format, ...)
@@ -96,6 +97,7 @@ int measurements_plan(struct measurements *all, const struct config *const confi
             all->items[index].definitions[side] = all->items[index].benchmark = benchmark;
         }
     }
+    allocations_plan(all);
     if (!options->own_commands)
         add_measurements_by_base(all);
     for (size_t i = 0; i < all->count; i++)
@@ -151,5 +153,8 @@ void measurements_release(struct measurements *all)
     for (size_t i = 0; i < all->count; i++)
         measurement_release(&all->items[i]);
     free(all->items);
+    for (size_t i = 0; i < all->counting_count; i++)
+        free(all->counting[i]);
+    free(all->counting);
     *all = (struct measurements){0};
 }

@@ -48,6 +48,8 @@ struct measurements {
     struct measurement *items;
     size_t count;
     struct filters filters;
+    struct benchmark **counting; /* the definitions that allocations_plan has made */
+    size_t counting_count;
 };
 
 /* Matches the two sides' benchmarks by name, and keeps those that the filters ask for. The base's

@@ -55,11 +55,12 @@ void result_table_discover(struct result_table *table, const struct benchmark *b
         return;
     }
     struct judging judging = result_judging(benchmark, reading);
-    judging.exact |= counted;
+    judging.exact |= counted || reading->may_repeat;
     strmap_put(&table->by_name, reading->name, index);
     table->states = mem_grow(table->states, index, sizeof *table->states);
     table->states[index] =
-        (struct result_state){.counted = counted,
+        (struct result_state){.counted = counted || reading->may_repeat,
+                              .slack = counted ? COUNTED_SLACK : EXACT_SLACK,
                               .is_tail = reading->figure ? !text_ends_with(reading->name, "p50")
                                                          : percentile_in_name(reading->name) > 50,
                               .is_asked = !reading->incidental || reading->figure || judging.gate,
@@ -105,7 +106,7 @@ void result_table_keep_first(struct result_table *table)
 static bool has_moved(const struct result_state *state, enum side side, double value)
 {
     double first = state->first[side];
-    return fabs(value - first) > first * (state->counted ? COUNTED_SLACK : EXACT_SLACK);
+    return fabs(value - first) > first * state->slack;
 }
 
 int result_table_check_readings(const struct result_table *table, enum side side,
@@ -127,6 +128,13 @@ int result_table_check_readings(const struct result_table *table, enum side side
     return missing ? error_set(err, ERROR_SYSTEM, "it gave other figures than in the warm-up") : 0;
 }
 
+static void sample_like_a_time(struct result *result, const struct result_state *state)
+{
+    result->exact = false;
+    if (state->sampled_threshold > 0)
+        result->threshold = state->sampled_threshold;
+}
+
 static void check_latest(struct result *result, const struct result_state *state, enum side side)
 {
     double first = state->first[side], latest = state->latest[side];
@@ -135,7 +143,7 @@ static void check_latest(struct result *result, const struct result_state *state
         result_fail(result, str_format("on %s one process gave it and a later one did not",
                                        side_full_titles[side]));
     else if (moved && state->counted)
-        result->exact = false;
+        sample_like_a_time(result, state);
     else if (moved && result->exact)
         result_fail(result,
                     str_format("it is declared exact, but on %s it read %.15g and then %.15g",

@@ -9,7 +9,9 @@
 
 /* What is known of a result beyond what it will show. */
 struct result_state {
-    bool counted;              /* by Valgrind: exact, unless the program itself varies */
+    bool counted;              /* by Tare: exact, unless the program itself varies */
+    double slack;              /* the share by which an exact value may still move */
+    double sampled_threshold;  /* if above 0, it takes the threshold's place once a count varies */
     bool is_tail;              /* a percentile other than the median */
     bool is_asked;             /* more than a by-product */
     double first[SIDE_COUNT];  /* the warm-up's values */

@@ -5,6 +5,7 @@
 
 #include "common/base/cpus.h"
 #include "runner/exec/file_calls.h"
+#include "runner/measure/allocations.h"
 #include "runner/measure/percentiles.h"
 
 enum { PAD_BYTES = 4096, LOGGED_BYTES = 16384 };
@@ -13,9 +14,10 @@ void sample_init(struct sample *sample, struct measurement *measurement, enum si
 {
     const struct benchmark *benchmark = measurement->definitions[side];
     const struct workspace *workspace = &measurement->workspaces[side];
-    const struct service *service = measurement->services[side];
-    *sample = (struct sample){benchmark, workspace, &measurement->sliced.clocks[side], measurement, side,
-                              .output = {.limit = FORMAT_LIMIT_BYTES}};
+    struct service *service = measurement->services[side];
+    *sample =
+        (struct sample){benchmark, workspace, &measurement->sliced.clocks[side],      measurement,
+                        side,      service,   .output = {.limit = FORMAT_LIMIT_BYTES}};
     cpus_measuring(&workspace->cpus, benchmark->cpus, &sample->cpus);
     strlist_add_all(&sample->env, &workspace->env);
     if (service)
@@ -23,9 +25,9 @@ void sample_init(struct sample *sample, struct measurement *measurement, enum si
     if (strcmp(benchmark->format, "go") == 0)
         pool_add_go_test_env(workspace->build.pool, &sample->env);
     /* The environment lies above the stack, so this moves the stack even where addresses are not
-     * randomised. A count of instructions is better off with nothing that varies. */
+     * randomised. A count is better off with nothing that varies. */
     int pad_bytes = (int)random_below(&measurement->random, PAD_BYTES);
-    if (benchmark->metric != METRIC_INSTRUCTIONS)
+    if (!benchmark_counts(benchmark))
         strlist_adopt(&sample->env, str_format("TARE_PAD=%0*d", pad_bytes, 0));
     sample->job =
         (struct job){.command = benchmark->run,
@@ -95,8 +97,7 @@ void sample_add_reading(struct sample *sample, const char *name, const char *uni
                                                      .beside = *name != '\0'});
 }
 
-static int add_also(struct sample *sample, const char *name, const char *unit, double value,
-                    struct error *err)
+static int check_unused(const struct sample *sample, const char *name, struct error *err)
 {
     for (size_t i = 0; i < sample->readings.count; i++)
         if (strcmp(sample->readings.items[i].name, name) == 0)
@@ -104,6 +105,14 @@ static int add_also(struct sample *sample, const char *name, const char *unit, d
                 err, ERROR_INPUT,
                 "it prints a figure named \"%s\", which `also` would add too; rename that figure",
                 name);
+    return 0;
+}
+
+static int add_also(struct sample *sample, const char *name, const char *unit, double value,
+                    struct error *err)
+{
+    if (check_unused(sample, name, err))
+        return -1;
     sample_add_reading(sample, name, unit, value);
     return 0;
 }
@@ -146,6 +155,8 @@ int sample_read(struct sample *sample, struct error *err)
         status = read_printed(sample, err);
     else if (benchmark->metric == METRIC_TIME)
         sample_add_reading(sample, "", "ms", (double)sample->outcome.wall_ns / 1e6);
+    for (int i = 0; i < HEAP_FIGURES && !status && allocations_are_beside(sample->measurement); i++)
+        status = check_unused(sample, allocation_names[i], err);
     if (!status && benchmark->also_cpu)
         status = add_also(sample, "cpu", "ms", cpu_ms, err);
     if (!status && benchmark->also_memory)

@@ -10,7 +10,8 @@ struct sample {
     struct preloaded_clock *clock;
     struct measurement *measurement;
     enum side side;
-    struct job job; /* a sampler may change it before it runs */
+    struct service *service; /* or NULL */
+    struct job job;          /* a sampler may change it before it runs */
     struct strlist env;
     cpu_set_t cpus;
     struct buf output;

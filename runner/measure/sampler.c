@@ -9,7 +9,7 @@ static int take_plainly(struct sample *sample, struct error *err)
 static const struct sampler sequential_sampler = {.take_one = take_plainly};
 
 static const struct sampler *const samplers[] = {&sliced_sampler, &counted_sampler,
-                                                 &fast_clock_sampler};
+                                                 &allocations_sampler, &fast_clock_sampler};
 
 const struct sampler *sampler_for(const struct benchmark *benchmark, const struct pair *place)
 {

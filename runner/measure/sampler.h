@@ -14,7 +14,8 @@ struct sampler {
                      struct sample samples[SIDE_COUNT], struct error *err);
 };
 
-extern const struct sampler counted_sampler, fast_clock_sampler, sliced_sampler;
+extern const struct sampler allocations_sampler, counted_sampler, fast_clock_sampler,
+    sliced_sampler;
 
 /* The first that suits. */
 const struct sampler *sampler_for(const struct benchmark *benchmark, const struct pair *place);

@@ -23,10 +23,11 @@ static int warm_up(struct schedule *schedule, struct measurement *measurement,
     if (activity_pulse(schedule->activity, err) || batch_warm_up(measurement, options, err))
         return -1;
     stopping_add(&schedule->stopping, sampling);
-    /* A count of Valgrind's may yet turn out to vary. */
+    /* A count of Tare's own may yet turn out to vary. */
     for (size_t i = 0; i < sampling->result_count; i++)
-        schedule->stopping.noisy_results +=
-            measurement->table.states[i].counted && result_is_compared(&sampling->results[i]);
+        schedule->stopping.noisy_results += measurement->table.states[i].counted &&
+                                            sampling->results[i].exact &&
+                                            result_is_compared(&sampling->results[i]);
     schedule->layouts.measure_ns += sampling->spent_ns;
     if (sampling->done)
         measurement_end_processes(measurement);
@@ -110,13 +111,17 @@ static void join_rivals(const struct schedule_part *parts, size_t count)
             size_t index = names;
             if (next->by_base)
                 continue;
-            if (strmap_get(&by_name, next->benchmark->name, &index)) {
+            /* A benchmark's allocations are counted apart from it. */
+            char *key = str_format("%d%s", next->benchmark->metric == METRIC_ALLOCATIONS,
+                                   next->benchmark->name);
+            if (strmap_get(&by_name, key, &index)) {
                 sampling_add_rival(firsts[index], &next->sampling);
             } else {
-                strmap_put(&by_name, next->benchmark->name, index);
+                strmap_put(&by_name, key, index);
                 firsts = mem_grow(firsts, names, sizeof(struct sampling *));
                 firsts[names++] = &next->sampling;
             }
+            free(key);
         }
     }
     free(firsts);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "runner/measure/allocations.h"
 #include "runner/measure/definitions.h"
 #include "verdict/judge/gate.h"
 #include "verdict/judge/groups.h"
@@ -96,7 +97,9 @@ static void add_results(struct run *run, struct measurement *measurement)
         return;
     }
     struct result *result = MEM_PUSH(run->results, run->result_count);
-    result_init_for(result, measurement->benchmark, "", &measurement->benchmark->judging);
+    bool counts = measurement->benchmark->metric == METRIC_ALLOCATIONS;
+    result_init_for(result, measurement->benchmark, counts ? allocation_names[HEAP_CALLS] : "",
+                    &measurement->benchmark->judging);
     describe(result, measurement);
     result->error = str_copy(measurement->error);
     if (!measurement->error)

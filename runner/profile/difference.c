@@ -9,6 +9,7 @@
 #define CLEAR_ERRORS 4
 #define SCALE_ERRORS 2
 #define LEAST_GAIN 0.05
+#define ROUNDING 1e-9
 #define LEAST_STACK 0.005
 
 enum { FALLERS_KEPT = 5 };
@@ -131,8 +132,9 @@ static int most_gain_first(const void *left, const void *right)
     return gap != 0 ? (gap > 0) - (gap < 0) : strcmp(a->name, b->name);
 }
 
+/* `least_gain` is the smallest that can be clear. */
 static void fill_functions(const struct difference *difference, bool counted, double margin,
-                           struct profile *profile)
+                           double least_gain, struct profile *profile)
 {
     size_t count = difference->functions.count;
     struct profile_row *rows = mem_new(count, sizeof *rows);
@@ -144,7 +146,7 @@ static void fill_functions(const struct difference *difference, bool counted, do
             spread += pow(profile->total[side], 2) * variance(difference, i, side, counted);
         }
         double noise = CLEAR_ERRORS * sqrt(spread) + margin * rows[i].cost[SIDE_BASE];
-        rows[i].clear = fabs(profile_gain(&rows[i])) > fmax(noise, LEAST_GAIN);
+        rows[i].clear = fabs(profile_gain(&rows[i])) > fmax(noise, least_gain);
     }
     qsort(rows, count, sizeof *rows, most_gain_first);
     for (size_t i = 0; i < count; i++) {
@@ -218,6 +220,21 @@ void difference_fill(const struct difference *difference, struct measured_cost m
     memcpy(profile->samples, difference->total, sizeof profile->samples);
     profile->total[SIDE_BASE] = 100;
     profile->total[SIDE_HEAD] = 100 * scale.ratio;
-    fill_functions(difference, measured.counted, scale.margin, profile);
+    fill_functions(difference, measured.counted, scale.margin, LEAST_GAIN, profile);
+    fill_stacks(difference, profile);
+}
+
+void difference_fill_counted(const struct difference *difference, const double *drawn,
+                             struct profile *profile)
+{
+    struct difference sampled = *difference;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        profile->samples[side] = difference->total[side];
+        sampled.total[side] = drawn ? fmax(drawn[side], 1) : 1;
+    }
+    profile->total[SIDE_BASE] = 100;
+    profile->total[SIDE_HEAD] =
+        100 * difference->total[SIDE_HEAD] / fmax(difference->total[SIDE_BASE], 1);
+    fill_functions(&sampled, !drawn, 0, drawn ? LEAST_GAIN : ROUNDING, profile);
     fill_stacks(difference, profile);
 }

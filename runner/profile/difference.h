@@ -28,6 +28,10 @@ void difference_add(struct difference *difference, enum side side, const struct 
 /* Replaces the profile's figures, functions and stacks. Each side has a recording. */
 void difference_fill(const struct difference *difference, struct measured_cost measured,
                      struct profile *profile);
+/* The same for one recording a side of counts, whose totals are compared as they are. `drawn` has
+ * each side's number of samples, or is NULL if the counts are exact. */
+void difference_fill_counted(const struct difference *difference, const double *drawn,
+                             struct profile *profile);
 void difference_release(struct difference *difference);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/text.h"
+#include "runner/profile/call_sites.h"
 #include "runner/profile/difference.h"
 #include "runner/profile/record.h"
 #include "verdict/stats/estimate.h"
@@ -43,7 +44,8 @@ static bool is_about_work(const struct result *result, const struct measurement 
 static bool is_profiled(const struct run *run, const struct result *result)
 {
     for (size_t i = 0; i < run->profile_count; i++)
-        if (strcmp(run->profiles[i].benchmark, result->benchmark) == 0)
+        if (strcmp(run->profiles[i].benchmark, result->benchmark) == 0 &&
+            !text_equal(run->profiles[i].profiler, CALL_SITES_PROFILER))
             return true;
     return false;
 }
@@ -64,7 +66,7 @@ static const struct result *next_result(const struct run *run, const struct meas
         const struct result *result = &run->results[i];
         if ((any || (result->verdict == VERDICT_REGRESSION && result->gate)) &&
             (!next || urgency(result) > urgency(next)) && !is_profiled(run, result) &&
-            is_about_work(result, measurement_of(all, result)))
+            !call_sites_suit(result, all) && is_about_work(result, measurement_of(all, result)))
             next = result;
     }
     return next;
@@ -273,6 +275,9 @@ static bool explain(struct run *run, struct profiling *profiling, int64_t time_m
 void explain_run(struct run *run, const struct profile_options *options,
                  const struct measurements *all)
 {
+    call_sites_explain(run, all, PROFILE_MOST - options->on);
+    if (!options->on)
+        return;
     struct activity *activity = all->items->workspaces->activity;
     int64_t time_ms = options->time_ms ? options->time_ms : DEFAULT_TIME_MS;
     int64_t now_ms = clock_now_ms();

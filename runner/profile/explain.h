@@ -11,8 +11,8 @@ struct profile_options {
     int64_t time_ms;      /* the most that profiling may take; 0: the default */
 };
 
-/* Adds the profiles of a finished run. A failure is recorded in the profile, and never changes
- * the verdict. */
+/* Adds the profiles of a finished run; those of allocations even if it is not `on`. A failure is
+ * recorded in the profile, and never changes the verdict. */
 void explain_run(struct run *run, const struct profile_options *options,
                  const struct measurements *all);
 

@@ -67,11 +67,13 @@ TEST(the_repetitions_behind_a_summary_are_found)
         " 'scorePercentiles': {'75.0': 9}, 'rawData': [[4, 1], [3, 2]]}}]",
         "[{'benchmark': 'x', 'primaryMetric': {'score': 2, 'scoreUnit': 'us/op',"
         " 'scorePercentiles': {'75.0': 0.003}, 'rawDataHistogram': [[[[1, 2], [3, 2]]]]}}]",
-        "{'layout': [], 'benchmarks': [{'runs': [{'name': 'x', 'stats': {'avg': 2, 'samples': "
+        "{'layout': [], 'benchmarks': [{'runs': [{'name': 'x', 'stats': {'avg': 2, 'p75': 9, "
+        "'samples': "
         "[1, 2, 3, 4]}}]}]}",
         "{'files': [{'groups': [{'benchmarks': [{'name': 'x', 'mean': 1, 'samples': [], 'p75': "
         "3e-6, 'sampleCount': 4}]}]}]}",
-        "{'Benchmarks': [{'FullName': 'x', 'Method': 'x', 'Statistics': {'Mean': 2, "
+        "{'Benchmarks': [{'FullName': 'x', 'Method': 'x', 'DisplayInfo': 'x', 'Statistics': "
+        "{'Mean': 2, "
         "'OriginalValues': [4, 3, 2, 1]}}]}",
     };
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
