@@ -9,6 +9,7 @@
 /* Under a real clock, a side's figure holds its own long wait at once, but the other's matching
  * turn only afterwards, perhaps outside the timed part. */
 #define LONGEST_WAIT_SHARE 0.02
+#define PAIRS_PER_ACCIDENT 10
 /* Unequal turns make switches a smaller share of one side's time. */
 #define MOST_WEIGHT 1.2
 
@@ -42,8 +43,20 @@ static int check_clock(const struct sliced_sampling *sliced, const struct job_ou
     if (sliced->virtual_clock && !outcome->slicing.clock_was_read)
         return error_set(err, ERROR_SYSTEM,
                          "its clock cannot be caught, as in a static or a Go program");
-    if (sliced->real_clock &&
-        (double)outcome->slicing.longest_wait_ns > LONGEST_WAIT_SHARE * (double)outcome->wall_ns)
+    return 0;
+}
+
+static bool waited_long(const struct job_outcome *outcome)
+{
+    return (double)outcome->slicing.longest_wait_ns > LONGEST_WAIT_SHARE * (double)outcome->wall_ns;
+}
+
+/* Any process may be held up now and then, as by the disk, which makes its pair an outlier. */
+static int check_waits(struct sliced_sampling *sliced, const struct job_outcome *outcomes,
+                       struct error *err)
+{
+    sliced->waiting_pairs += waited_long(&outcomes[SIDE_BASE]) || waited_long(&outcomes[SIDE_HEAD]);
+    if (sliced->real_clock && sliced->waiting_pairs > 1 + sliced->pairs / PAIRS_PER_ACCIDENT)
         return error_set(err, ERROR_SYSTEM, "it waits, and Go's clock cannot be caught");
     return 0;
 }
@@ -110,7 +123,7 @@ static int take_sliced(struct measurement *measurement, bool head_first,
     }
     if (spawner_run_sliced(sliced->spawners, jobs, measurement->workspaces->activity, outcomes,
                            err) ||
-        check_threads(sliced, outcomes, err))
+        check_threads(sliced, outcomes, err) || check_waits(sliced, outcomes, err))
         return -1;
     for (int side = 0; side < SIDE_COUNT; side++) {
         samples[side].outcome = outcomes[side];

@@ -17,7 +17,7 @@ struct sliced_sampling {
     int64_t most_bias_ns; /* what the sides' turns may differ by in the cost of a switch */
     bool clock_is_proven; /* see struct slicing_review */
     double more_threads;  /* that the head has had, summed over the pairs */
-    size_t pairs, sliced_batches, check_batches;
+    size_t pairs, waiting_pairs, sliced_batches, check_batches;
     size_t batches_in_doubt; /* in a row */
     bool in_doubt;           /* the next batch is a check */
     char *trouble;           /* why the last batch could not be sliced */

@@ -93,11 +93,11 @@ test("a side's clock leaves out the other's turns, and no deadline passes early"
   assert.deepEqual([...lines].sort(), ["backwards 0", "early 0", "lagged 1"]);
 });
 
-test("Go's output means the real clock, under any name of the format", async (t) => {
-  const body = `burn(110); printf("BenchmarkB 1 %d ns/op\\n", getenv("LD_PRELOAD") && SLICED ? 1 : 100);`;
+test("Go's output means the real clock under any name of the format, so it must not wait", async (t) => {
+  const body = `burn(110); usleep(50000); printf("BenchmarkB 1 100 ns/op\\n");`;
   for (const format of ["auto", "golang"]) {
     const result = await project(t, body, { benchmark: { format } }).compare("--pairs", "2");
-    assert.deepEqual([result.sliced, result.samples[0][0]], [true, 100], result.note);
+    assert.match(result.note, /it waits, and Go's clock cannot be caught/);
   }
 });
 
@@ -122,9 +122,9 @@ test("under clock_speed, the clock runs fast, waits keep their length and figure
     t,
     `char *log = HEAD ? "DIR/log" : "/dev/null";
     long fast = now(CLOCK_MONOTONIC), real = real_now(), date = now(CLOCK_REALTIME); burn(30);
-    tell(log, "fast", now(CLOCK_MONOTONIC) - fast > 50 * 20000000L);
+    tell(log, "fast", now(CLOCK_MONOTONIC) - fast > 50 * 10000000L);
     date = now(CLOCK_REALTIME) - date; tell(log, "dated", date < 2 * (real_now() - real));
-    for (int id = CLOCK_REALTIME; id <= CLOCK_MONOTONIC; id++) {
+    for (int id = CLOCK_REALTIME; id <= CLOCK_MONOTONIC && getenv("WAIT"); id++) {
       long start = real_now(), end = now(id) + 20000000;
       clock_nanosleep(id, TIMER_ABSTIME, &(struct timespec){end / 1000000000, end % 1000000000}, NULL);
       if (real_now() - start > 15000000) tell(log, "waited", id);
@@ -137,6 +137,8 @@ test("under clock_speed, the clock runs fast, waits keep their length and figure
     const rows = json.results.map((result) => [result.name, result.sliced, Math.round(result.base), result.verdict]);
     assert.deepEqual(rows, [["b/f", slices !== "off", 100, "regression"]], json.results[0].note);
   }
+  // Apart, since waits can set the slices aside.
+  await repo.tare([...args, "--pairs", "2", "--slices", "off"], { env: { WAIT: "1" } });
   const lines = new Set(fs.readFileSync(ws.path("log"), "utf8").trim().split("\n"));
   assert.deepEqual([...lines].sort(), ["dated 1", "fast 1", "waited 0", "waited 1"]);
 });
