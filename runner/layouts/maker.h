@@ -14,7 +14,8 @@ struct layout_maker {
      * the two paths for temporary files. */
     int (*prepare)(struct relinkable *binary, const char *output, const char *scratch,
                    struct error *err);
-    /* Fills `command` with what links `layout` to `output`. It may write the file `scratch`. */
+    /* Fills `command` with what links `layout` to `output`. It may make `scratch`, a file or
+     * a folder. */
     int (*arrange)(const struct relinkable *binary, int layout, const char *output,
                    const char *scratch, struct strlist *command, struct error *err);
 };

@@ -43,7 +43,7 @@ static void relink_init(struct relink *relink, struct relinkable *binary, int la
 static void relink_release(struct relink *relink)
 {
     remove(relink->draft);
-    remove(relink->scratch);
+    dir_remove(relink->scratch);
     free(relink->path);
     free(relink->draft);
     free(relink->scratch);

@@ -12,7 +12,7 @@ struct relinkable {
     const struct layout_maker *maker;
     uint64_t seed;
     char *layouts_dir;
-    struct strlist sections; /* once probed */
+    struct strlist sections; /* once probed: what the maker moves, by name */
 };
 
 /* The caller frees it. */

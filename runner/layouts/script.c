@@ -9,7 +9,7 @@
 
 /* Neighbours are shuffled among themselves and move together, so that a large program keeps the
  * locality of pages that its source order gives it. */
-enum { NEIGHBOURS = 16, LINE_BYTES = 64, PAGE_BYTES = 4096 };
+enum { NEIGHBOURS = 16 };
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$"
 
@@ -34,8 +34,7 @@ void script_find_sections(const char *map, struct strlist *sections)
     strmap_release(&seen);
 }
 
-/* Pads up to the place in a cache line that `name` has in this layout of its set. */
-static void pad_for(struct buf *script, const char *name, uint64_t seed, int layout)
+size_t script_place(const char *name, uint64_t seed, int layout)
 {
     uint64_t set_seed = random_derive(seed, 2 * (uint64_t)(layout / LAYOUTS_PER_SET));
     /* ThinLTO ends a name with a hash of its module, which any edit there changes. */
@@ -45,30 +44,44 @@ static void pad_for(struct buf *script, const char *name, uint64_t seed, int lay
     free(stem);
     size_t places[LAYOUTS_PER_SET];
     random_order(&random, places, LAYOUTS_PER_SET);
-    size_t back = LINE_BYTES - places[layout % LAYOUTS_PER_SET] * (LINE_BYTES / LAYOUTS_PER_SET);
+    return places[layout % LAYOUTS_PER_SET] * (LINE_BYTES / LAYOUTS_PER_SET);
+}
+
+static void pad_for(struct buf *script, const char *name, uint64_t seed, int layout)
+{
+    size_t back = LINE_BYTES - script_place(name, seed, layout);
     buf_printf(script, ". = ALIGN(. + %zu, %d) - %zu;", back, LINE_BYTES, back);
+}
+
+size_t *script_order(size_t count, uint64_t seed, int layout, size_t *lead_bytes)
+{
+    struct random random = {random_derive(seed, 2 * (uint64_t)layout + 1)};
+    size_t group_count = (count + NEIGHBOURS - 1) / NEIGHBOURS;
+    size_t *groups = mem_new(group_count, sizeof *groups), *order = mem_new(count, sizeof *order);
+    random_order(&random, groups, group_count);
+    *lead_bytes = LINE_BYTES * (1 + random_below(&random, PAGE_BYTES / LINE_BYTES));
+    for (size_t i = 0, done = 0; i < group_count; i++) {
+        size_t first = groups[i] * NEIGHBOURS;
+        size_t size = count - first < NEIGHBOURS ? count - first : NEIGHBOURS;
+        random_order(&random, order + done, size);
+        while (size--)
+            order[done++] += first;
+    }
+    free(groups);
+    return order;
 }
 
 void script_write(struct buf *script, const struct strlist *sections, uint64_t seed, int layout)
 {
-    struct random random = {random_derive(seed, 2 * (uint64_t)layout + 1)};
-    size_t group_count = (sections->count + NEIGHBOURS - 1) / NEIGHBOURS;
-    size_t *groups = mem_new(group_count, sizeof *groups);
-    random_order(&random, groups, group_count);
+    size_t lead_bytes = 0, *order = script_order(sections->count, seed, layout, &lead_bytes);
     buf_printf(script, "SECTIONS {\n.text.layout : ALIGN(%d) {\n. += %zu;\n", LINE_BYTES,
-               LINE_BYTES * (1 + random_below(&random, PAGE_BYTES / LINE_BYTES)));
-    for (size_t i = 0; i < group_count; i++) {
-        size_t first = groups[i] * NEIGHBOURS, order[NEIGHBOURS];
-        size_t size = sections->count - first < NEIGHBOURS ? sections->count - first : NEIGHBOURS;
-        random_order(&random, order, size);
-        for (size_t j = 0; j < size; j++) {
-            const char *name = sections->items[first + order[j]];
-            pad_for(script, name, seed, layout);
-            buf_printf(script, " *(%s)\n", name);
-        }
+               lead_bytes);
+    for (size_t i = 0; i < sections->count; i++) {
+        pad_for(script, sections->items[order[i]], seed, layout);
+        buf_printf(script, " *(%s)\n", sections->items[order[i]]);
     }
     /* Assembly and prebuilt libraries have plain .text, which follows and moves as one. */
     pad_for(script, ".text", seed, layout);
     buf_puts(script, "\n}\n} INSERT BEFORE .text;\n");
-    free(groups);
+    free(order);
 }

@@ -11,6 +11,14 @@
  * 4n + 3 are a balanced set: each function takes each place once. */
 #define LAYOUTS_PER_SET 4
 #define LAYOUT_AS_BUILT (-1)
+#define LINE_BYTES 64
+#define PAGE_BYTES 4096
+
+/* How many bytes into a cache line the function `name` starts in this layout. */
+size_t script_place(const char *name, uint64_t seed, int layout);
+/* The indexes of `count` functions in this layout's order, which the caller frees, and how many
+ * bytes go before the first. */
+size_t *script_order(size_t count, uint64_t seed, int layout, size_t *lead_bytes);
 
 /* Adds the sections that hold one function each, in the order of a linker's map. */
 void script_find_sections(const char *map, struct strlist *sections);

@@ -33,7 +33,10 @@ const BUILDS = {
   "clang, with a static library":
     "clang -O2 -Werror -c lib.c && ar rcs libl.a lib.o && clang -O2 main.c -L. -ll -o prog",
   "g++ and lld": "g++ -O2 -fuse-ld=lld main.c lib.c -o prog",
+  "lld, with hundreds of functions and unused sections dropped": `seq 300 | sed 's/.*/int f&(void) { return &; }/' >more.c &&
+    gcc -O2 -fuse-ld=lld -rdynamic -Wl,--gc-sections,--fatal-warnings main.c more.c lib.c -o prog`,
   "gold, with a response file": "echo main.c lib.c >list && gcc -O2 -fuse-ld=gold @list -o prog",
+  mold: "gcc -O2 -fuse-ld=mold main.c lib.c -o prog",
   "a stripped copy": "gcc -O2 main.c lib.c -o made && install -s made prog && rm made",
   "CMake, with a shared library": "cmake -DCMAKE_BUILD_TYPE=Release . && make",
   "autoconf, with objects that are removed": "autoconf && ./configure && make",
@@ -52,6 +55,12 @@ const DEBIAN = { PATH: "/usr/bin:/bin" };
 for (const [name, build] of Object.entries(BUILDS)) {
   test(`functions of one file move against each other: ${name}`, async (t) => {
     assertBalanced(await measure(t, SOURCES, { build }, TWO_SETS));
+  });
+}
+
+for (const name of ["gcc -flto, with a static library", "clang -flto and GNU ld"]) {
+  test(`functions of one file move against each other in the sandbox: ${name}`, async (t) => {
+    assertBalanced(await measure(t, SOURCES, { build: BUILDS[name] }, [...TWO_SETS, "--sandbox"]));
   });
 }
 

@@ -66,11 +66,11 @@ export const RUST_BUILDS = [
   ["a program", rustProject(), CARGO_BUILD],
   ["a stripped program with LTO", rustProject("[profile.release]\nlto = true\nstrip = true"), CARGO_BUILD],
   [
-    "a libtest benchmark",
+    "a copy of a libtest benchmark, as tare init has it",
     rustProject(),
     {
-      build: "RUSTC_BOOTSTRAP=1 cargo bench --no-run --bench b --offline --target-dir target",
-      run: "target/release/deps/b-???????????????? --nocapture | grep ' B$'",
+      build: "RUSTC_BOOTSTRAP=1 cargo bench --no-run --bench b --offline --target-dir target && cp target/release/deps/b-???????????????? b.tare",
+      run: "./b.tare --nocapture | grep ' B$'",
     },
   ],
 ];
