@@ -18,7 +18,7 @@
 /* Another Tare may have filled the cache. Raise this with any change to what a checkout holds, to
  * the variables that a build is given, to what counts as its inputs, or to the files that are kept
  * with it, layouts and link records included. A change to the shims is noticed by itself. */
-enum { CACHE_FORMAT = 1 };
+enum { CACHE_FORMAT = 2 };
 
 static void hash_text(struct buf *text, char short_hash[BUILD_KEY_LENGTH + 1])
 {
@@ -209,7 +209,8 @@ static int run_in(struct executor *executor, struct build *build, struct compile
         add_build_env(&env, build, options);
         status = run_job(executor, build, options, &env, attempt->untraced ? NULL : &trace,
                          activity, err);
-        inputs_collect(&build->inputs, options->config->build, &trace, &scope, &ignored);
+        inputs_collect(&build->inputs, options->config->build, &trace, &shared->inputs, &scope,
+                       &ignored);
         bool outdated = !compile_cache_close(shared, &scope, &build->inputs, !status);
         bool cancelled = status && err->kind == ERROR_INTERRUPTED;
         attempt->repeat = !cancelled && (trace.disturbed || (outdated && !attempt->start_over));

@@ -70,9 +70,12 @@ static bool is_as_seen(const char *path, const char *seen)
 }
 
 static void describe_file(struct buf *reply, enum input_kind kind, const char *path,
-                          const char *seen)
+                          const char *seen, const char *earlier)
 {
-    char *stamp = stamp_of(path), *digest = digest_of(kind, path);
+    char *stamp = stamp_of(path);
+    bool known =
+        kind != INPUT_OUTPUT && text_starts_with(earlier, stamp) && earlier[strlen(stamp)] == '\n';
+    char *digest = known ? str_copy(earlier + strlen(stamp) + 1) : digest_of(kind, path);
     bool temporary = kind == INPUT_OUTPUT && text_equal(digest, INPUT_MISSING);
     if (kind != INPUT_OUTPUT && !is_as_seen(path, seen))
         input_append(reply, kind, path, "", "changed during the build");
@@ -111,7 +114,7 @@ int input_files_describe(struct helper_state *state, char *const *words, struct 
         if (kind == INPUT_VARIABLE)
             find_variables(&variables, input[1], words[0]);
         else if (kind != INPUT_ABSENT)
-            describe_file(reply, kind, input[1], input[2]);
+            describe_file(reply, kind, input[1], input[2], input[3]);
         else if (is_absent(words[0], input[1]))
             input_append(reply, kind, input[1], "", "");
     }

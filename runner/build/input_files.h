@@ -14,7 +14,8 @@ void input_append(struct buf *reply, enum input_kind kind, const char *name, con
                   const char *digest);
 
 /* Replies with the inputs as they are now. It is given, for a stamp, the "SIZE TIME" that the build
- * saw, or INPUT_MISSING; and for INPUT_VARIABLE, a file in which to look for variables' names. */
+ * saw, or INPUT_MISSING; for a digest, any earlier stamp and its digest, on a line each; and for
+ * INPUT_VARIABLE, a file in which to look for variables' names. */
 helper_call input_files_describe;
 /* Fails with a message that names the first that has changed. */
 helper_call input_files_check;

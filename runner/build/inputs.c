@@ -93,6 +93,23 @@ static void add_traced(struct strlist *words, const struct trace_file *file,
     free(seen);
 }
 
+/* `words` are the checkout, then the fields of each input. */
+static void offer_digests(struct strlist *words, const struct inputs *earlier)
+{
+    struct strmap by_name = {0};
+    for (size_t i = 0; i < earlier->count; i++)
+        if (*earlier->items[i].stamp)
+            strmap_put(&by_name, earlier->items[i].name, i);
+    for (size_t at = 1, index = 0; at < words->count; at += INPUT_FIELDS) {
+        char **fields = words->items + at;
+        if (!strmap_get(&by_name, fields[1], &index))
+            continue;
+        free(fields[3]);
+        fields[3] = str_format("%s\n%s", earlier->items[index].stamp, earlier->items[index].digest);
+    }
+    strmap_release(&by_name);
+}
+
 /* What a server gave the build cannot be checked without building. */
 static const char *find_server(const struct trace *trace)
 {
@@ -115,13 +132,14 @@ static void hash_variable(const struct input_scope *scope, const char *name,
 }
 
 int inputs_collect(struct inputs *inputs, const char *command, const struct trace *trace,
-                   const struct input_scope *scope, struct error *err)
+                   const struct inputs *earlier, const struct input_scope *scope, struct error *err)
 {
     struct strlist words = {0}, variables = {0};
     struct buf reply = {0};
     strlist_add(&words, scope->checkout);
     for (size_t i = 0; i < trace->file_count; i++)
         add_traced(&words, &trace->files[i], scope);
+    offer_digests(&words, earlier);
     int status = helper_run(scope->helper, input_files_describe, (const char *const *)words.items,
                             &reply, err);
     parse(inputs, &reply);

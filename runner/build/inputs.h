@@ -39,9 +39,11 @@ struct input_scope {
     const struct strlist *env; /* the build's changes to our environment */
 };
 
-/* Adds the inputs of `command`, which has just run under `trace`. */
+/* Adds the inputs of `command`, which has just run under `trace`. A file that is as in `earlier`
+ * is not read again. */
 int inputs_collect(struct inputs *inputs, const char *command, const struct trace *trace,
-                   const struct input_scope *scope, struct error *err);
+                   const struct inputs *earlier, const struct input_scope *scope,
+                   struct error *err);
 /* Fails with a message that names the first input that is not as it was. */
 int inputs_check(const struct inputs *inputs, const struct input_scope *scope, struct error *err);
 

@@ -1,10 +1,12 @@
 #include "runner/build/manifest.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "common/base/crypto.h"
 #include "common/base/file.h"
+#include "runner/layouts/go.h"
 
 /* Times count in whole seconds, which survive being packed for a CI's cache. */
 static void add_file(const char *path, const struct stat *info, void *context)
@@ -12,8 +14,9 @@ static void add_file(const char *path, const struct stat *info, void *context)
     char *hash = context;
     if (!S_ISREG(info->st_mode))
         return;
-    char *entry = str_format("%s %lld %lld %s", hash, (long long)info->st_size,
-                             (long long)info->st_mtime, path);
+    time_t changed = strstr(path, "/" GO_PACKAGES_DIR "/") ? 0 : info->st_mtime;
+    char *entry =
+        str_format("%s %lld %lld %s", hash, (long long)info->st_size, (long long)changed, path);
     crypto_sha256(entry, strlen(entry), hash);
     free(entry);
 }

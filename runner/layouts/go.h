@@ -7,6 +7,8 @@
 #include "runner/layouts/link_record.h"
 
 #define GO_TOO_OLD "layouts need Go 1.23 or later"
+/* Beside a build's link records: more names of files in Go's cache, whose times Go renews. */
+#define GO_PACKAGES_DIR ".go-packages"
 
 /* The linker's flag for a layout, which the caller frees. */
 char *go_layout_flag(uint64_t seed, int layout);
