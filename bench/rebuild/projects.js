@@ -28,6 +28,19 @@ function c() {
   };
 }
 
+/** The same under CMake, whose configure step a fresh checkout must repeat. @returns {Project} */
+function cmake() {
+  const project = c();
+  delete project.files.Makefile;
+  const lists = "cmake_minimum_required(VERSION 3.10)\nproject(app C)\nfile(GLOB SOURCES *.c)\nadd_executable(app ${SOURCES})\n";
+  return {
+    ...project,
+    files: { ...project.files, "CMakeLists.txt": lists, ".gitignore": "/out\n" },
+    build: "cmake -B out -DCMAKE_BUILD_TYPE=Release && cmake --build out -j$(nproc)",
+    run: "out/app",
+  };
+}
+
 /** One crate on Debian's regex and serde_json. @returns {Project} */
 function rust() {
   const main = (/** @type {number} */ seed) =>
@@ -71,4 +84,4 @@ function go() {
 }
 
 /** @type {Record<string, () => Project>} */
-export const PROJECTS = { c, rust, go };
+export const PROJECTS = { c, cmake, rust, go };

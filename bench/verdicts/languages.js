@@ -54,18 +54,21 @@ export function inC(variant) {
   return { "lists.h": header, "lists.c": top + lists, "main.c": main };
 }
 
-/** @param {Variant} variant @param {string} profile more of Cargo.toml */
+/**
+ * rustc orders functions by their mangled names, so these are such that a filler lies between two lists.
+ * @param {Variant} variant @param {string} profile more of Cargo.toml
+ */
 export function inRust(variant, profile) {
   const lists = each(
     (k) => `
-    #[inline(never)] fn filler${k}() { ${repeat(variant.fillers[k], (n) => `black_box(${n + 100 * k}u32);`)} }
-    #[inline(never)] fn take${k}(l: &mut List) -> u32 { let s = l.head; l.head = l.next[s as usize & 255]; l.used += ${k + 1}; s }
-    #[inline(never)] fn give${k}(l: &mut List, s: u32) { l.next[s as usize & 255] = l.head; l.head = s; l.used -= ${k + 1}; }
-    #[inline(never)] fn run${k}(l: &mut List, rounds: u32) {
+    #[inline(never)] fn l${k}_fill() { ${repeat(variant.fillers[k], (n) => `black_box(${n + 100 * k}u32);`)} }
+    #[inline(never)] fn l${k}_take(l: &mut List) -> u32 { let s = l.head; l.head = l.next[s as usize & 255]; l.used += ${k + 1}; s }
+    #[inline(never)] fn l${k}_give(l: &mut List, s: u32) { l.next[s as usize & 255] = l.head; l.head = s; l.used -= ${k + 1}; }
+    #[inline(never)] fn l${k}_work(l: &mut List, rounds: u32) {
       for i in 0..rounds {
-        let a = take${k}(l);
-        if i & ${k} == 0 { let b = take${k}(l); give${k}(l, b); }
-        give${k}(l, a);
+        let a = l${k}_take(l);
+        if i & ${k} == 0 { let b = l${k}_take(l); l${k}_give(l, b); }
+        l${k}_give(l, a);
       }
     }`,
   );
@@ -75,9 +78,9 @@ export function inRust(variant, profile) {
     ${lists}
     fn main() {
       let mut l = List { head: 0, used: 0, next: std::array::from_fn(|i| i as u32 + 1) };
-      if std::env::args().len() > 1 { ${each((k) => `filler${k}();`)} }
+      if std::env::args().len() > 1 { ${each((k) => `l${k}_fill();`)} }
       ${each(
-        (k) => `let start = Instant::now(); run${k}(black_box(&mut l), black_box(${rounds(variant)}));
+        (k) => `let start = Instant::now(); l${k}_work(black_box(&mut l), black_box(${rounds(variant)}));
           println!("list${k} {} ns", start.elapsed().as_nanos());`,
       )}
     }`;
