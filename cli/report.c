@@ -75,6 +75,27 @@ static int check_names(const struct variant_runs *table, struct error *err)
     return 0;
 }
 
+/* The reader takes a member of the wrong type for a missing one, which would misreport a file that
+ * another program has rewritten. */
+static int check_types(const json_t *run, struct error *err)
+{
+    static const char *const figures[] = {"base", "head", "change", "compare", "low", "high", "threshold"};
+    size_t index = 0;
+    const json_t *result = NULL;
+    json_array_foreach (json_object_get(run, "results"), index, result) {
+        const char *better = json_get_text(result, "better"), *wrong = NULL;
+        for (size_t i = 0; i < COUNT_OF(figures); i++)
+            wrong = json_is_string(json_object_get(result, figures[i])) ? figures[i] : wrong;
+        if (wrong || json_is_real(json_object_get(result, "pairs")))
+            return error_set(err, ERROR_INPUT, "\"%s\" of \"%s\" must be a %snumber",
+                             wrong ? wrong : "pairs", json_get_text(result, "name"), wrong ? "" : "whole ");
+        if (better && better_from_name(better) == BETTER_UNKNOWN)
+            return error_set(err, ERROR_INPUT, "\"better\" of \"%s\" must be \"lower\" or \"higher\"",
+                             json_get_text(result, "name"));
+    }
+    return 0;
+}
+
 static int load(struct saved *saved, const char *path, struct error *err)
 {
     struct buf bytes = {0}, text = {0};
@@ -95,6 +116,9 @@ static int load(struct saved *saved, const char *path, struct error *err)
         status = run_from_json(run, saved->json, err);
         date_from_server(run, saved->json);
     }
+    const json_t *runs = json_object_get(saved->json, "variants");
+    for (size_t i = 0; !status && i < saved->table.count; i++)
+        status = check_types(saved->table.baseline ? json_array_get(runs, i) : saved->json, err);
     return status ? error_wrap(err, "%s is not a saved run", saved->name) : 0;
 }
 
@@ -122,6 +146,10 @@ static int judge(struct saved *saved, double threshold, struct error *err)
             &run->notes,
             str_format("Judged again at a threshold of %g%%, from the saved samples.", threshold));
     }
+    /* These are a server's summary of the verdicts as they were. */
+    static const char *const outdated[] = {"counts", "worst", "also_regressed"};
+    for (size_t i = 0; i < COUNT_OF(outdated); i++)
+        json_object_del(saved->json, outdated[i]);
     return 0;
 }
 

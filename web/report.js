@@ -22,9 +22,9 @@ import { variantsPart } from "./parts/variants.js";
  *   run?: Run, table?: VariantTable}} Report
  */
 
-/** @param {Side} side @returns {Child} */
-function sideText({ commit, subject, name, label, settings }) {
-  const marks = [...new Set([name, label])].filter(Boolean).join(", ");
+/** @param {Side} side @param {string} [title] that stands beside it @returns {Child} */
+function sideText({ commit, subject, name, label, settings }, title) {
+  const marks = [...new Set([name, label])].filter((mark) => mark && mark !== title).join(", ");
   return [
     commit && [el("code", {}, shortCommit(commit)), " ", subject, marks && ` (${marks})`],
     settings && [commit && "; ", el("code", {}, settings)],
@@ -95,7 +95,7 @@ function tableReport(report, table) {
   /** @type {[string, Child][]} */
   const described = sides
     .filter(([name, side]) => side.commit || side.settings !== name)
-    .map(([name, side]) => [name, sideText(side)]);
+    .map(([name, side]) => [name, sideText(side, name)]);
   return [
     el(
       "div",

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/text.h"
 #include "common/report/figures.h"
 #include "common/report/wording.h"
 
@@ -112,6 +113,23 @@ static size_t put_names(struct buf *out, const struct standings *standings, cons
     return count;
 }
 
+char *standings_error(const struct standings *standings, size_t column, const char *error)
+{
+    struct buf text = {0};
+    while (*error) {
+        int side = SIDE_BASE;
+        while (side < SIDE_COUNT && !text_starts_with(error, side_full_titles[side]))
+            side++;
+        if (side == SIDE_COUNT) {
+            buf_putc(&text, *error++);
+        } else {
+            put_name(&text, standings, side == SIDE_HEAD ? column : 0);
+            error += strlen(side_full_titles[side]);
+        }
+    }
+    return buf_take(&text);
+}
+
 static void put_verdicts(struct buf *out, const struct standings *standings, bool no_gate)
 {
     bool stopped = false, failed[VARIANT_LIMIT] = {0}, flawed[VARIANT_LIMIT] = {0},
@@ -142,12 +160,11 @@ static void put_verdicts(struct buf *out, const struct standings *standings, boo
         buf_puts(out, ungated ? "No gated regression. " : "No regression. ");
 }
 
-/* "b is 3.1% slower than a (2.6 to 3.6%)". */
-static void put_difference(struct buf *out, const struct standings *standings, size_t column,
+/* " is 3.1% slower than a (2.6 to 3.6%). " */
+static void put_difference(struct buf *out, const struct standings *standings,
                            const struct result *result)
 {
     double ratio = result->interval.compare / 100;
-    put_name(out, standings, column);
     buf_puts(out, " is ");
     figures_change(out, result);
     buf_puts(out, " than ");
@@ -179,21 +196,28 @@ static void put_only_row(struct buf *out, const struct standings *standings, siz
     if (!measured)
         return;
     const struct result *result = row->results[nearest - 1];
-    if (best != SIZE_MAX && measured > 1) {
+    bool names_best = best != SIZE_MAX && measured > 1;
+    if (names_best) {
         put_name(out, standings, best);
-        buf_puts(out,
-                 measured + 1 < standings->columns ? " is the best of the rest. " : " is best. ");
+        buf_puts(out, measured + 1 < standings->columns ? " is the best of the rest" : " is best");
     }
-    put_names(out, standings, tied, "", " cannot be told apart");
+    bool ties = put_names(out, standings, tied, "", " cannot be told apart") > 0;
     if (tied[0] && measured == 1 && figures_change_range(NULL, result)) {
         buf_puts(out, ": ");
         put_name(out, standings, nearest);
         buf_puts(out, " is ");
         figures_change_range(out, result);
     }
-    buf_puts(out, best == SIZE_MAX ? ". " : "");
-    if (!tied[0] && isfinite(result->head - result->base))
-        put_difference(out, standings, nearest, result);
+    if (tied[0] || !isfinite(result->head - result->base)) {
+        buf_puts(out, names_best || ties ? ". " : "");
+    } else if (names_best && best == nearest) {
+        buf_puts(out, ": it");
+        put_difference(out, standings, result);
+    } else {
+        buf_puts(out, names_best || ties ? ". " : "");
+        put_name(out, standings, nearest);
+        put_difference(out, standings, result);
+    }
 }
 
 static void put_leaders(struct buf *out, const struct standings *standings)

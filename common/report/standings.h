@@ -30,6 +30,9 @@ const struct result *standings_base_of(const struct standings *standings,
 /* The word that stands in for a figure, or NULL if the result was compared. `result` may be NULL.
  */
 const char *standings_gap_word(const struct run *run, const struct result *result);
+/* An error of the column's run, with the columns' titles in place of "the old code (base)" and "the
+ * new code (head)". The caller frees it. */
+char *standings_error(const struct standings *standings, size_t column, const char *error);
 
 /* What failed, what regressed unless there is `no_gate`, and which is best; with no newline. */
 void standings_headline(struct buf *out, const struct standings *standings, bool no_gate);

@@ -16,10 +16,12 @@ static void put_side(const struct page *page, const char *title, int indent, con
                      const struct run_side *side)
 {
     struct buf text = {0};
+    struct run_side rest = *side; /* the label says its name already */
+    rest.name = text_equal(side->name, name) ? NULL : side->name;
     if (!text_equal(title, name) && *side->commit)
         buf_printf(&text, "%s: ", name);
     if (*side->commit)
-        wording_side(&text, side);
+        wording_side(&text, &rest);
     else if (side->settings && !text_equal(side->settings, title))
         buf_puts(&text, side->settings);
     else if (!text_equal(title, name))
@@ -113,11 +115,16 @@ static void put_remarks(const struct page *page, const struct standings *standin
     for (size_t column = 0; column < standings->table->count; column++) {
         const struct run *run = &standings->table->runs[column];
         if (run->error)
-            share(&errors, column, str_copy(run->error));
-        for (const struct result *own = run->results; own < run->results + run->result_count; own++)
-            if (own->error)
-                share(&errors, column,
-                      named ? str_format("%s: %s", own->name, own->error) : str_copy(own->error));
+            share(&errors, column, standings_error(standings, column + 1, run->error));
+        for (const struct result *own = run->results; own < run->results + run->result_count;
+             own++) {
+            if (!own->error)
+                continue;
+            char *error = standings_error(standings, column + 1, own->error);
+            share(&errors, column,
+                  named ? str_format("%s: %s", own->name, error) : str_copy(error));
+            free(error);
+        }
         struct remarks remarks;
         remarks_init(&remarks, run);
         for (const struct remark *own = remarks.items; own < remarks.items + remarks.count; own++)

@@ -22,7 +22,7 @@ async function setUp(t) {
 }
 
 test("an accepted loss passes the gate, and who and why are kept", async (t) => {
-  const { server, project, head, as, answer } = await setUp(t);
+  const { ws, server, project, head, as, answer } = await setUp(t);
   await project.post("runs", { head });
   const accept = (role, ...more) => as(role, "accept", `${server.url}/runs/1`, ...more);
   assert.match((await accept("admin", "--reason", "Early")).stderr, /has not finished/);
@@ -37,6 +37,7 @@ test("an accepted loss passes the gate, and who and why are kept", async (t) => 
   const gate = await as("submit", "gate", head, "--json");
   assert.deepEqual([gate.code, gate.json.verdict], [0, "regression"]);
   assert.deepEqual([gate.json.accepted.by, gate.json.accepted.reason], ["maintainer", "Fixes a crash"]);
+  assert.equal((await ws.tare(["report", ws.file("run.json", gate.stdout)])).code, 0);
   const strict = await as("submit", "gate", head, "--strict");
   assert.equal(strict.code, 4);
   assert.match(strict.stdout, /accepted by maintainer: Fixes a crash/);

@@ -1,5 +1,6 @@
 // The gate against a real server, with the test as the runner, so that the figures are known.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 import { madeResult, madeRun, startProject } from "./support/server.js";
 import { until, Workspace } from "./support/workspace.js";
@@ -103,4 +104,27 @@ test("the gate never passes what it could not measure", async (t) => {
   await expect(waiting, 3, /patched crashed/);
   await server.stop();
   await expect(gate(head, "--timeout", "300ms"), 3, /cannot reach the server/);
+});
+
+test("the gate writes the forms that are sent, and a server's run is reported again", async (t) => {
+  const { ws, server, project, head, gate, answer } = await setUp(t);
+  await project.post("runs", { head });
+  await answer(sampled(95, "regression", 24, (i) => 95 + 0.3 * Math.sin(2.4 * i)));
+  const [page, chart, kept] = ["r.html", "r.svg", "r.json"].map((name) => ws.path(name));
+  const sent = await gate(head, "--plain", "--report", page, "--chart", chart, "--report", kept);
+  assert.equal(sent.code, 1);
+  for (const file of [page, chart]) assert.match(fs.readFileSync(file, "utf8"), /Regression in x/);
+  assert.equal((await ws.tare(["report", kept, "--plain"])).stdout.match(/^x .*/m)[0], sent.stdout.match(/^x .*/m)[0]);
+  assert.equal((await ws.tare(["report", kept, "--threshold", "10%"])).code, 0);
+
+  const fetched = async (query, ...flags) => {
+    const { text } = await server.get(`/api/v1/runs/1${query}`);
+    return ws.tare(["report", ws.file("api.json", text), ...flags]);
+  };
+  const shown = await fetched("");
+  assert.equal(shown.code, 1);
+  assert.match(shown.stdout, /^Date: +\d{4}-/m);
+  assert.equal((await fetched("", "--threshold", "10%")).code, 2);
+  const lenient = await fetched("?samples=1", "--threshold", "10%", "--json");
+  assert.deepEqual([lenient.code, lenient.json.gate.passes], [0, true]);
 });

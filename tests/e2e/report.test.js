@@ -71,11 +71,14 @@ test("timed commands are compared with no word of a gate", async (t) => {
   );
   assert.match(
     await said(["a", "b", `grep ${"x".repeat(90)}`], 120, 400),
-    /^\[3\] is best. \[3\] is 75.0% faster than \[1\] .*, a factor of 4.0.$/,
+    /^\[3\] is best: it is 75.0% faster than \[1\] .*, a factor of 4.0.$/,
   );
-  const failed = { name: "time", verdict: "failed", error: "it exited with 1" };
+  assert.match(await said(["a", "b", "c"], 90, 80), /^a is best. b is 11.1% slower than a /);
+  assert.match(await said(["a", "b", "c"], 110, 110.4), /^b and c cannot be told apart. c is 9.4% faster/);
+  const failed = { name: "time", verdict: "failed", error: "on the old code (base): it exited" };
   const broken = await report(timed(["a", "b"], [[failed]]));
   assert.deepEqual([broken.code, verdictOf(broken)], [3, "Could not measure b."]);
+  assert.match(broken.stdout, /^b: on a: it exited$/m);
 });
 
 test("twelve variants keep every cell, and a shared note is printed once", async (t) => {
@@ -214,6 +217,8 @@ test("a file is read as people save it, and a wrong one is refused", async (t) =
     [`\n${text.slice(0, 40)}`, [], /in.json:4: not valid JSON/],
     [`${text}\n${text}`, [], /holds several runs/],
     [JSON.stringify(table("a", { a: saved })), [], /two columns are named "a"/],
+    [text.replace('"compare": 90', '"compare": "90"'), [], /"compare" of "a" must be a number/],
+    [text.replace('"lower"', '"Lower"'), [], /"better" of "a" must be/],
     [text, ["--chart", "c.pdf"], /must end in .svg or .png/],
     [text, ["--plain", "--csv"], /choose one of/],
     [text, ["--report", "./in.json"], /is the file that is read/],

@@ -106,7 +106,7 @@ export function compare(figures) {
 }
 
 /** Whether the interval is 20 percentage points or wider. @param {Estimate | null} figures */
-export const isRough = (figures) =>
+const isRough = (figures) =>
   figures !== null &&
   (figures.low === null || figures.high === null || figures.high - figures.low >= 20);
 
@@ -193,7 +193,7 @@ export function changeBounds(result) {
   const [least, most] = [low, high]
     .map((bound) => (fell ? -1 : 1) * changeOf(bound, better ?? "lower"))
     .sort((a, b) => a - b);
-  return `(${number(least, decimals)} to ${percent(most, decimals)})`;
+  return `(${number(least, decimals)}\u00a0to\u00a0${percent(most, decimals)})`;
 }
 
 /** "3.2% slower (2.1 to 4.3%)". @param {Omit<Outcome, "name" | "verdict">} result */

@@ -54,8 +54,7 @@ function sorted(results, order) {
 /** @param {Run} run @param {Served} [served] @returns {Column[]} */
 function columnsOf(run, served) {
   const [reach, titles] = [reachOf(run.results), sideTitles(run)];
-  /** @type {Column[]} */
-  const columns = [
+  return [
     {
       key: "name",
       title: "Benchmark",
@@ -73,11 +72,6 @@ function columnsOf(run, served) {
     { key: "change", title: "Change", cell: figures.change },
     { key: "bounds", title: "Interval", cell: figures.changeBounds },
     {
-      key: "built",
-      title: "As built",
-      cell: (result) => figures.asBuilt(result.as_built),
-    },
-    {
       key: "verdict",
       title: "Verdict",
       cell: (result) => [
@@ -86,9 +80,6 @@ function columnsOf(run, served) {
       ],
     },
   ];
-  return columns.filter(
-    ({ key }) => key !== "built" || run.results.some((result) => result.as_built),
-  );
 }
 
 /** The remarks that would stand under many rows, with their results' names. @param {Result[]} results */

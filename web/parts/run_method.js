@@ -1,7 +1,6 @@
 // How a run was measured, and how to repeat it.
 import { repeatCommand } from "../lib/command.js";
 import { el } from "../lib/dom.js";
-import { isRough } from "../lib/figures.js";
 import { duration } from "../lib/time.js";
 import { urls } from "../lib/urls.js";
 import { machineText, plural, runnerName, span } from "../lib/wording.js";
@@ -27,11 +26,8 @@ export function layoutsText(estimated) {
   return [
     `Averaged over ${span(counts)} code layouts.`,
     single ? `For ${plural(single, "result")} only one was measured.` : "",
-    estimated.some((result) => result.as_built)
+    estimated.length === 1 && estimated[0].as_built
       ? "“As built” compares the two binaries as they came from the build."
-      : "",
-    estimated.length > 1 && estimated.some((result) => isRough(result.as_built))
-      ? "A ~ means that its interval is 20 percentage points or wider."
       : "",
   ].join(" ");
 }

@@ -175,21 +175,26 @@ function chartsSection(table, all) {
   const key = el(
     "ul",
     { class: "key" },
-    table.variants.map((run, i) => el("li", {}, seriesSample(i), run.variant)),
+    table.variants.map(({ variant, results }, i) =>
+      el("li", {}, seriesSample(i), variant, !results.length && " (not measured)"),
+    ),
     el("li", {}, `100%: ${table.baseline}`),
     rows.some(({ ranks }) => ranks.includes("unmeasured")) && el("li", {}, "×: not measured"),
   );
   return el("section", {}, toolbar("Compare", key), charts, more);
 }
 
-/** @param {VariantRun[]} runs */
-function failures(runs) {
+/** @param {VariantTable} table */
+function failures({ baseline, variants: runs }) {
   const errors = sharedTexts(
     runs,
-    ({ error, results }) => [
-      ...(error ? [error] : []),
-      ...results.flatMap((one) => (one.error ? `${one.name}: ${one.error}` : [])),
-    ],
+    ({ error, results, variant }) =>
+      [error, ...results.map((one) => one.error && `${one.name}: ${one.error}`)].flatMap(
+        (text) =>
+          text?.replace(/the (old code \(base|new code \(head)\)/g, (side) =>
+            side.includes("base") ? baseline : variant,
+          ) ?? [],
+      ),
     Math.max(2, runs.length),
   );
   const items = errors.map(({ who, text }) => [
@@ -225,7 +230,7 @@ function notes(runs) {
 export function variantsPart(table) {
   const rows = rowsOf(table);
   const results = rows.length > 0 && resultsSection(table, rows);
-  const [charts, failed] = [chartsSection(table, rows), failures(table.variants)];
+  const [charts, failed] = [chartsSection(table, rows), failures(table)];
   const parts = rows.length > FEW_ROWS ? [failed, charts, results] : [results, failed, charts];
   return el("div", {}, parts, notes(table.variants));
 }
