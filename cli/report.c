@@ -79,7 +79,8 @@ static int check_names(const struct variant_runs *table, struct error *err)
  * another program has rewritten. */
 static int check_types(const json_t *run, struct error *err)
 {
-    static const char *const figures[] = {"base", "head", "change", "compare", "low", "high", "threshold"};
+    static const char *const figures[] = {"base", "head", "change",   "compare",
+                                          "low",  "high", "threshold"};
     size_t index = 0;
     const json_t *result = NULL;
     json_array_foreach (json_object_get(run, "results"), index, result) {
@@ -88,9 +89,11 @@ static int check_types(const json_t *run, struct error *err)
             wrong = json_is_string(json_object_get(result, figures[i])) ? figures[i] : wrong;
         if (wrong || json_is_real(json_object_get(result, "pairs")))
             return error_set(err, ERROR_INPUT, "\"%s\" of \"%s\" must be a %snumber",
-                             wrong ? wrong : "pairs", json_get_text(result, "name"), wrong ? "" : "whole ");
+                             wrong ? wrong : "pairs", json_get_text(result, "name"),
+                             wrong ? "" : "whole ");
         if (better && better_from_name(better) == BETTER_UNKNOWN)
-            return error_set(err, ERROR_INPUT, "\"better\" of \"%s\" must be \"lower\" or \"higher\"",
+            return error_set(err, ERROR_INPUT,
+                             "\"better\" of \"%s\" must be \"lower\" or \"higher\"",
                              json_get_text(result, "name"));
     }
     return 0;

@@ -75,7 +75,7 @@ test("the dashboard of a server at work", { concurrency: !inFirefox }, async (t)
 
     await server.finish(job, madeRun([madeResult("a", 93, "regression")]), "last\n");
     await shows(page, ".headline", "Regression in a, 7.0% slower");
-    await shows(page, ".result", "92.5–93.5");
+    await shows(page, ".result", "(6.5 to 7.5%)");
     await shows(page, ".log", "last");
     await shows(list, ".runs .is-regression", "Regression in a");
     await shows(list, ".finding", "master has 1 open alert");
