@@ -7,6 +7,7 @@
 #include "runner/measure/definitions.h"
 #include "verdict/judge/gate.h"
 #include "verdict/judge/groups.h"
+#include "verdict/judge/machine_speed.h"
 #include "verdict/judge/result.h"
 
 /* With fewer pairs an estimate is a plain t interval. */
@@ -67,6 +68,13 @@ static void describe_compared(struct result *result, const struct result_state *
         result_add_note(result,
                         "the hot functions are the same on both sides and have only moved, which "
                         "alone can cause a difference of this size");
+    struct by_speed compare;
+    if (machine_speed_matters(result, &compare))
+        result_add_note(
+            result,
+            "it reads %.1f%% while the machine runs at full speed and %.1f%% in its slow "
+            "spells, so another run may differ by more than the interval",
+            compare.fast, compare.slow);
     if (result->pairs < FEW_PAIRS)
         result_add_note(result, "with so few pairs, the interval assumes that the ratios' noise is "
                                 "roughly normal");
