@@ -4,10 +4,14 @@
 
 #include "runner/compare/session.h"
 
-/* With the warm-up, a comparison then ends within 10 s. */
-#define BUDGET_MS 8000
+/* It includes the warm-up, so that a comparison ends within 10 s. */
+#define BUDGET_MS 9500
 /* Somebody is waiting at a terminal, so a clear difference is not sampled for long. */
 #define AMPLE_MS 600
+
+/* A shorter process is looked at too seldom to know that it has one thread throughout. */
+#define WATCHED_MS 50
+#define ONE_THREAD 1.005
 
 static bool any_needs_shell(const struct strlist *commands)
 {
@@ -65,6 +69,30 @@ static int plan(struct session *session, struct comparison *comparison,
                              comparison->workspaces, err);
 }
 
+static bool has_one_thread(const struct measurement *measurement)
+{
+    for (int side = 0; side < SIDE_COUNT && !measurement->error; side++)
+        if (measurement->costs[0].wall_ms[side] < WATCHED_MS ||
+            measurement->threads[side].mean > ONE_THREAD)
+            return false;
+    return true;
+}
+
+/* Commands get every CPU, as in a shell. But the CPUs of a shared machine wander apart, so where no
+ * command of a row could use a second, all keep to the same one. */
+static void pin_single_threads(void *context)
+{
+    struct session *session = context;
+    for (size_t row = 0; row < session->items->measurements.count; row++) {
+        bool single = true;
+        FOR_EACH_UNFINISHED (each, session)
+            single &= has_one_thread(&each->measurements.items[row]);
+        FOR_EACH_UNFINISHED (each, session)
+            for (int side = 0; side < SIDE_COUNT && single; side++)
+                each->sides.configs[side].benchmarks[row].cpus = 1;
+    }
+}
+
 static int carry_out(struct session *session, const struct command_table *commands,
                      struct error *err)
 {
@@ -85,9 +113,13 @@ void commands_run(const struct compare_options *options, const struct command_ta
     struct session session;
     variants_name_runs(&commands->columns, table);
     session_init(&session, options, table->runs, table->count, log);
-    session.options.measure.layouts = 1;
-    session.options.measure.no_skip = session.options.measure.own_commands = true;
-    session.options.measure.ample_ms = AMPLE_MS;
+    struct measure_options *measure = &session.options.measure;
+    measure->layouts = 1;
+    measure->no_skip = measure->own_commands = true;
+    measure->firm_budget = !measure->budget_ms;
+    measure->ample_ms = AMPLE_MS;
+    measure->after_warm_up = pin_single_threads;
+    measure->context = &session;
     if (carry_out(&session, commands, &err))
         session_fail(&session, &err);
     session_release(&session);

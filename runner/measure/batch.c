@@ -5,6 +5,7 @@
 #include "common/base/clock.h"
 #include "common/base/cpus.h"
 #include "runner/measure/own_code.h"
+#include "runner/measure/preloads.h"
 #include "runner/measure/repeatability.h"
 #include "runner/measure/sampler.h"
 
@@ -197,7 +198,10 @@ static void check_own_code(struct measurement *measurement)
     if (!measurement->workspaces[SIDE_HEAD].build.tree)
         return;
     for (int side = 0; side < SIDE_COUNT && !measurement->error; side++)
-        if (measurement->definitions[side] && own_code_check(measurement, side, &err))
+        if (measurement->definitions[side] &&
+            (own_code_check(measurement, side, &err) ||
+             preloads_check_programs(&measurement->workspaces[side], &measurement->traces[side],
+                                     &err)))
             fail_on_side(measurement, side, &err);
     if (!measurement->error && own_code_check_pair(measurement, &err))
         fail_on_side(measurement, SIDE_HEAD, &err);

@@ -20,7 +20,11 @@ struct measure_options {
     bool no_skip;        /* measure even what is identical */
     bool own_commands;   /* the sides' commands are what is compared, so they are meant to differ */
     int64_t ample_ms;    /* as in struct sampling */
-    bool whole_budget;   /* do not stop once the verdict is clear */
+    bool firm_budget;    /* even pairs that settle a doubt about slices come out of it */
+    /* Called once all are warmed up, and before their slices are planned; or NULL. */
+    void (*after_warm_up)(void *context);
+    void *context;
+    bool whole_budget; /* do not stop once the verdict is clear */
 };
 
 #endif

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "runner/build/variables.h"
+#include "runner/layouts/elf.h"
 
 #define PROBE_TIMEOUT_MS 30000
 
@@ -44,5 +46,37 @@ int preloads_settle(struct workspace *workspace, struct error *err)
         job_add_last_words(err, "; the loader's", output.data, output.size);
     }
     buf_release(&output);
+    return status;
+}
+
+static int call_refuse_static(struct helper_state *state, char *const *words, struct buf *reply,
+                              struct error *err)
+{
+    (void)state, (void)reply;
+    for (char *const *path = words; *path; path++) {
+        struct elf elf;
+        if (!elf_open(&elf, *path))
+            continue;
+        bool is_static = !elf_has_interpreter(&elf);
+        elf_close(&elf);
+        if (is_static)
+            return error_set(err, ERROR_INPUT,
+                             "%s is statically linked, so it ignores the variant's LD_PRELOAD",
+                             strrchr(*path, '/') + 1);
+    }
+    return 0;
+}
+
+int preloads_check_programs(const struct workspace *workspace, const struct trace *trace,
+                            struct error *err)
+{
+    struct strlist programs = {0};
+    for (size_t i = 0; workspace->preload && *workspace->preload && i < trace->file_count; i++)
+        if (trace->files[i].uses & TRACE_EXECUTED && S_ISREG(trace->files[i].mode))
+            strlist_add(&programs, trace->files[i].real_path);
+    int status = programs.count ? helper_run(workspace->build.helper, call_refuse_static,
+                                             (const char *const *)programs.items, NULL, err)
+                                : 0;
+    strlist_release(&programs);
     return status;
 }

@@ -13,6 +13,7 @@ struct schedule {
     struct layout_budget layouts;
     struct machine_load load;
     struct activity *activity;
+    bool firm_budget;
 };
 
 static int warm_up(struct schedule *schedule, struct measurement *measurement,
@@ -40,7 +41,8 @@ static int take_batch(struct schedule *schedule, struct measurement *measurement
 {
     struct sampling *sampling = &measurement->sampling;
     struct batch batch;
-    bool check = slicing_wants_check(measurement), extra = measurement->sliced.in_doubt;
+    bool check = slicing_wants_check(measurement),
+         extra = measurement->sliced.in_doubt && !schedule->firm_budget;
     if (check) {
         batch = layout_order_check(&measurement->order);
     } else if (layout_budget_next_batch(&schedule->layouts, measurement, &batch, err)) {
@@ -140,6 +142,8 @@ static int measure(struct schedule *schedule, const struct schedule_part *parts,
     for (size_t i = 0; i < count; i++)
         if (warm_up_all(schedule, parts[i].measurements, options, err))
             return -1;
+    if (options->after_warm_up)
+        options->after_warm_up(options->context);
     for (size_t i = 0; i < count; i++)
         if (plan_all(schedule, parts[i].measurements, options, err))
             return -1;
@@ -162,7 +166,8 @@ int schedule_measure(const struct schedule_part *parts, size_t count,
 {
     struct schedule schedule = {.stopping = {(size_t)options->pairs, options->whole_budget},
                                 .layouts = {.wanted = options->layouts},
-                                .activity = parts->measurements->items->workspaces->activity};
+                                .activity = parts->measurements->items->workspaces->activity,
+                                .firm_budget = options->firm_budget};
     int status = measure(&schedule, parts, count, options, err);
     for (size_t i = 0; i < count; i++) {
         struct run *run = parts[i].run;

@@ -83,6 +83,18 @@ test("commands may use every CPU, and all get a shell if one needs it", async (t
   assert.equal(new Set(parents.map((line) => line.slice(2))).size, 1);
 });
 
+test("long commands with one thread keep to one CPU, and a second thread anywhere frees them", async (t) => {
+  const ws = new Workspace(t);
+  ws.file("one", '#!/usr/bin/perl\nselect undef, undef, undef, 0.06;\nopen STDOUT, ">seen";\nexec "grep", "Cpus_allowed_list", "/proc/self/status";\n');
+  const seen = async (other) => {
+    await ws.tare(["time", "./one", other, "--pairs", "1", "--slices", "off"]);
+    return fs.readFileSync(ws.path("seen"), "utf8");
+  };
+  const [all] = fs.readFileSync("/proc/self/status", "utf8").match(/Cpus_allowed_list.*\n/);
+  assert.match(await seen("sleep 0.06"), /:\s+\d+\n/);
+  assert.equal(await seen("sleep 0.06 | sleep 0.06"), all);
+});
+
 test("bad words are refused with their cause", async (t) => {
   const ws = new Workspace(t);
   for (const [words, cause] of [

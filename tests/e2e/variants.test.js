@@ -155,6 +155,15 @@ test("a preloaded library is kept in sliced pairs, and one that does not load is
   assert.match(columns(json).typo.error, /does not load[^]*libnone.so.9/);
 });
 
+test("a static benchmark, which would ignore a preload, is not called unchanged", async (t) => {
+  const files = { "main.c": "int main(void) { return 0; }\n" };
+  const settings = { build: "cc -static main.c -o main", layouts: "off" };
+  const { table } = project(t, files, [{ name: "a", run: "./main && true" }], settings);
+  const { code, json } = await table([{ name: "plain" }, { name: "lib", run_env: { LD_PRELOAD: "libm.so.6" } }]);
+  assert.equal(code, 3);
+  assert.match(json.variants[0].results[0].error, /main is statically linked/);
+});
+
 test("the variants take turns, so that none has the machine's good minute to itself", async (t) => {
   const run = 'echo ${V:-} >>"$TRACE"; echo 5 ms';
   const { ws, table } = project(t, {}, [printing("a", { run })]);
