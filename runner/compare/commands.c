@@ -79,7 +79,8 @@ static bool has_one_thread(const struct measurement *measurement)
 }
 
 /* Commands get every CPU, as in a shell. But the CPUs of a shared machine wander apart, so where no
- * command of a row could use a second, all keep to the same one. */
+ * command of a row could use a second, all keep to the same one, and a pair shares its addresses.
+ */
 static void pin_single_threads(void *context)
 {
     struct session *session = context;
@@ -88,8 +89,11 @@ static void pin_single_threads(void *context)
         FOR_EACH_UNFINISHED (each, session)
             single &= has_one_thread(&each->measurements.items[row]);
         FOR_EACH_UNFINISHED (each, session)
-            for (int side = 0; side < SIDE_COUNT && single; side++)
-                each->sides.configs[side].benchmarks[row].cpus = 1;
+            for (int side = 0; side < SIDE_COUNT && single; side++) {
+                struct benchmark *benchmark = &each->sides.configs[side].benchmarks[row];
+                benchmark->cpus = 1;
+                benchmark->share_addresses = true;
+            }
     }
 }
 

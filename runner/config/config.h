@@ -50,10 +50,11 @@ struct benchmark {
     struct param *params;
     size_t param_count;
     char *run;
-    char *prepare; /* `tare time` only: runs untimed before each process; or NULL */
-    char *format;  /* "time" (the default) or a name that format_read knows */
-    char *pattern; /* format regex only */
-    char *output;  /* a file to read in place of standard output, or NULL */
+    char *prepare;        /* `tare time` only: runs untimed before each process; or NULL */
+    bool share_addresses; /* likewise: the processes of a pair get the same; see addresses.h */
+    char *format;         /* "time" (the default) or a name that format_read knows */
+    char *pattern;        /* format regex only */
+    char *output;         /* a file to read in place of standard output, or NULL */
     enum metric metric;
     bool also_cpu, also_memory; /* `also: [cpu, memory]`: more results, NAME/cpu and NAME/memory */
     bool also_allocations;      /* likewise; see runner/measure/allocations.h */

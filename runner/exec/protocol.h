@@ -36,6 +36,7 @@ struct job_header {
     enum trace_level trace; /* if on, trace_filter_install's message comes before the reply */
     cpu_set_t cpus;
     bool count_threads;
+    uint64_t address_seed;
     struct slicing slicing; /* if so, the text comes with the socket to the other spawner, twice */
 };
 

@@ -15,6 +15,7 @@
 #include "common/base/cpus.h"
 #include "common/base/process.h"
 #include "common/base/text.h"
+#include "runner/exec/addresses.h"
 #include "runner/exec/descendants.h"
 #include "runner/exec/protocol.h"
 #include "runner/exec/turns.h"
@@ -40,6 +41,7 @@ struct launch {
     struct strlist env;
     int fds[3];
     enum trace_level trace;
+    uint64_t address_seed;
     int rival_fds[2]; /* of a sliced job */
 };
 
@@ -94,6 +96,8 @@ __attribute__((no_sanitize_address)) static int become(void *context)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setpgid(0, 0);
+    if (launch->address_seed)
+        addresses_place(launch->address_seed);
     if (launch->trace)
         trace_filter_install(launch->trace, OWNER);
     for (int i = 0; i < 3; i++)
@@ -280,6 +284,7 @@ static int serve_one(struct server *server)
     int status = protocol_receive(OWNER, text, header.text_bytes, launch.rival_fds);
     if (!status) {
         launch_init(&launch, text, header.text_bytes);
+        launch.address_seed = header.address_seed;
         outcome = run(server, &header, &launch);
     }
     close(launch.fds[1]);

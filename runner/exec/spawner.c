@@ -74,6 +74,7 @@ static int send_job(struct spawner *spawner, const struct job *job, const int fd
                                 .counter = job->counter,
                                 .cpus = *job->cpus,
                                 .count_threads = job->count_threads,
+                                .address_seed = job->address_seed,
                                 .slicing = job->slicing};
     if (job->trace)
         header.trace = job->trace->with_lookups ? TRACE_LOOKUPS : TRACE_OPENS;

@@ -52,7 +52,8 @@ struct job {
     const char *dir;
     const char *const *env; /* changes, as in process_spec */
     enum job_kind kind;
-    bool count_threads; /* fill the outcome's `threads` */
+    bool count_threads;    /* fill the outcome's `threads` */
+    uint64_t address_seed; /* see addresses.h; 0: the kernel chooses */
     const cpu_set_t *cpus;
     struct counter counter;
     int64_t timeout_ms;

@@ -38,6 +38,9 @@ void sample_init(struct sample *sample, struct measurement *measurement, enum si
                      .output = &sample->output,
                      .only_output_end = !benchmark_times_itself(benchmark) || benchmark->output,
                      .daemon_fd = service ? service_output_fd(service) : 0};
+    /* A pair's cost is recorded once both its samples are taken. */
+    if (benchmark->share_addresses)
+        sample->job.address_seed = random_derive(measurement->order.seed, measurement->cost_count);
     /* An earlier process's file must not pass for this one's. */
     if (benchmark->output) {
         sample->output_path = benchmark->output[0] == '/'

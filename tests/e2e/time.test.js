@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import test from "node:test";
@@ -93,6 +94,17 @@ test("long commands with one thread keep to one CPU, and a second thread anywher
   const [all] = fs.readFileSync("/proc/self/status", "utf8").match(/Cpus_allowed_list.*\n/);
   assert.match(await seen("sleep 0.06"), /:\s+\d+\n/);
   assert.equal(await seen("sleep 0.06 | sleep 0.06"), all);
+});
+
+test("the processes of a pair get the same addresses, and each pair other ones", async (t) => {
+  if (spawnSync("sh", ["-c", "ulimit -s 700000 && setarch -R true"]).status) return t.skip("not allowed here");
+  const ws = new Workspace(t);
+  const script = 'select undef, undef, undef, 0.06; open M, "/proc/self/maps"; open O, ">>seen"; print O +(grep /libc/, <M>)[0];';
+  ws.file("where", `#!/usr/bin/perl\n${script}\n`);
+  await ws.tare(["time", "./where", "./where", "--pairs", "4", "--seed", "1"]);
+  const seen = fs.readFileSync(ws.path("seen"), "utf8").trim().split("\n").slice(2);
+  for (let i = 0; i < 8; i += 2) assert.equal(seen[i], seen[i + 1]);
+  assert.equal(new Set(seen).size, 4);
 });
 
 test("bad words are refused with their cause", async (t) => {
