@@ -4,9 +4,9 @@
 #include <math.h>
 #include <strings.h>
 
+#include "common/base/date.h"
 #include "common/base/text.h"
 #include "runner/formats/csv_table.h"
-#include "runner/formats/date.h"
 
 enum { MOST_LINES_ABOVE = 1000, MOST_TITLES_SHOWN = 20 };
 

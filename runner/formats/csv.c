@@ -1,7 +1,7 @@
 /* CSV with a row for each figure, or a column for each. */
+#include "common/base/date.h"
 #include "common/base/text.h"
 #include "runner/formats/csv_harness.h"
-#include "runner/formats/date.h"
 #include "runner/formats/readers.h"
 
 enum { GUESSES_MAX = 10000 }; /* lines that "auto" tries as a header */

@@ -2,8 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "common/base/date.h"
 #include "runner/formats/csv_table.h"
-#include "runner/formats/date.h"
 #include "runner/formats/number.h"
 
 #define BYTES_READ (64 * KIB)

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <strings.h>
 
+#include "common/base/date.h"
 #include "common/base/text.h"
-#include "runner/formats/date.h"
 #include "runner/formats/number.h"
 
 /* Which of two conventions the cells have shown so far. */

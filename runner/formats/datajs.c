@@ -2,8 +2,8 @@
  * {"entries": {SUITE: [{"commit": {"id", "message", "timestamp"}, "date", "tool", "benches"}]}}. */
 #include <math.h>
 
+#include "common/base/date.h"
 #include "common/base/text.h"
-#include "runner/formats/date.h"
 #include "runner/formats/readers.h"
 
 static void select_commit(struct parser *parser, const char *suite, const json_t *entry)

@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <math.h>
 
-#include "common/base/json_date.h"
+#include "common/base/date.h"
 #include "common/base/log.h"
 #include "server/api/route.h"
 #include "server/repository/repository.h"

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/crypto.h"
-#include "common/base/json_date.h"
+#include "common/base/date.h"
 #include "common/base/text.h"
 #include "common/base/url.h"
 #include "common/git/mirror.h"
@@ -94,16 +94,10 @@ char *forge_web_url(const json_t *object, const char *key)
 
 int64_t forge_date_ms(const json_t *object, const char *key)
 {
-    const char *text = json_get_text(object, key);
-    if (!text)
-        return 0;
-    /* GitLab's webhooks may end a date in the name of its zone. */
-    size_t length = strlen(text) - (text_ends_with(text, " UTC") ? strlen(" UTC") : 0);
-    json_t *date = json_stringn(text, length);
     struct error ignored;
     int64_t date_ms = 0;
-    date_from_json(date, &date_ms, &ignored);
-    json_decref(date);
+    if (json_get_text(object, key))
+        date_from_json(json_object_get(object, key), &date_ms, &ignored);
     return date_ms;
 }
 

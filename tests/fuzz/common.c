@@ -3,7 +3,7 @@
 
 #include "common/base/base64.h"
 #include "common/base/csv.h"
-#include "common/base/json_date.h"
+#include "common/base/date.h"
 #include "common/base/parse.h"
 #include "common/base/text.h"
 #include "common/model/labels.h"
@@ -11,7 +11,6 @@
 #include "common/model/run_json.h"
 #include "common/report/inert.h"
 #include "common/report/report.h"
-#include "runner/formats/date.h"
 #include "runner/formats/decode.h"
 #include "runner/formats/number.h"
 #include "server/history/badge.h"

@@ -1,6 +1,6 @@
 #include "common/base/base64.h"
+#include "common/base/date.h"
 #include "common/base/file.h"
-#include "common/base/json_date.h"
 #include "server/queue/place.h"
 #include "server/store/samples.h"
 #include "server/store/sql.h"
@@ -133,6 +133,8 @@ TEST(dates_are_read_in_their_zone_or_refused)
                  {"2001-01-01T00:00:01.25Z", 978307201250},
                  {"2001-01-01 02:00:00 +0200", 978307200000},
                  {"2000-12-31T18:30-05:30", 978307200000},
+                 {"2001-01-01 00:00:00 UTC", 978307200000},
+                 {"01/02/2001", -1},
                  {"2001-02-30", -1},
                  {"2001-01-01T00:00:00 or so", -1},
                  {"yesterday", -1}};
