@@ -1,10 +1,10 @@
 /* Reading alerts, accepting one, and asking for its bisection. */
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
 #include "common/base/log.h"
 #include "common/base/text.h"
+#include "common/base/url.h"
 #include "server/api/history.h"
 #include "server/history/bisecting.h"
 #include "server/history/title.h"
@@ -151,9 +151,10 @@ static json_t *next_page(const struct call *call, const struct alert_query *quer
         buf_printf(&path, "&state=%s", query->state);
     if (query->run_id)
         buf_printf(&path, "&run=%" PRId64, query->run_id);
-    buf_puts(&path, query->name ? "&name=" : "");
-    for (const unsigned char *byte = (const unsigned char *)query->name; byte && *byte; byte++)
-        buf_printf(&path, isalnum(*byte) ? "%c" : "%%%02X", *byte);
+    if (query->name) {
+        buf_puts(&path, "&name=");
+        url_append_encoded(&path, query->name, "");
+    }
     json_t *next = json_text(path.data);
     buf_release(&path);
     return next;
