@@ -12,10 +12,10 @@ import {
   flaws,
   follow,
   giveToken,
-  launch,
   leadsOn,
   open,
   press,
+  sharedBrowser,
   shows,
   signIn,
   steps,
@@ -24,8 +24,7 @@ import {
 } from "./support/browser.js";
 import { hostileName, hostileSubject, scriptedProject } from "./support/scripted.js";
 
-const browser = await launch();
-test.after(() => browser.close());
+const browser = await sharedBrowser();
 
 test("a maintainer's actions", async (t) => {
   const step = steps(t);

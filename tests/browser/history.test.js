@@ -9,10 +9,10 @@ import {
   flaws,
   follow,
   giveToken,
-  launch,
   leadsOn,
   open,
   press,
+  sharedBrowser,
   shows,
   steps,
   tabTo,
@@ -24,8 +24,7 @@ import { hostileName, hostileSubject, scriptedProject } from "./support/scripted
 /** Only links lead there: the project has no token to post with. */
 const FORGE = "https://forge.invalid";
 
-const browser = await launch();
-test.after(() => browser.close());
+const browser = await sharedBrowser();
 
 /** Twelve measured commits; then eight measured as one, which takes a bisection to tell apart. */
 async function regressedProject(server) {

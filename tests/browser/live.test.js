@@ -13,17 +13,16 @@ import {
   follow,
   giveToken,
   inFirefox,
-  launch,
   leadsOn,
   open,
   press,
+  sharedBrowser,
   shows,
   texts,
   visit,
 } from "./support/browser.js";
 
-const browser = await launch();
-test.after(() => browser.close());
+const browser = await sharedBrowser();
 
 async function queuedRun(t) {
   const { repo, server, project } = await startProject(new Workspace(t));

@@ -9,10 +9,10 @@ import {
   flaws,
   follow,
   giveToken,
-  launch,
   leadsOn,
   open,
   press,
+  sharedBrowser,
   shows,
   signIn,
   steps,
@@ -21,8 +21,7 @@ import {
 } from "./support/browser.js";
 import { analysed } from "./support/scripted.js";
 
-const browser = await launch();
-test.after(() => browser.close());
+const browser = await sharedBrowser();
 
 test("no page is a dead end", async (t) => {
   const step = steps(t);

@@ -11,9 +11,9 @@ import {
   downloaded,
   flaws,
   follow,
-  launch,
   open,
   press,
+  sharedBrowser,
   shows,
   texts,
   visit,
@@ -72,8 +72,7 @@ async function measuredProject(ws) {
   return { server, project, slow: runs[0], crashed: runs[1], broken: runs[2] };
 }
 
-const browser = await launch();
-test.after(() => browser.close());
+const browser = await sharedBrowser();
 
 test("the dashboard of a measured project", async (t) => {
   const ws = new Workspace(t);

@@ -6,6 +6,7 @@ import fs from "node:fs";
 import http from "node:http";
 import os from "node:os";
 import path from "node:path";
+import { after } from "node:test";
 import axe from "axe-core";
 import playwright from "playwright-core";
 import { until } from "../../e2e/support/workspace.js";
@@ -54,6 +55,13 @@ export function launch() {
   ];
   const names = ["chromium", "chromium-browser", "google-chrome"];
   return playwright.chromium.launch({ executablePath: findBrowser("CHROMIUM", names), args });
+}
+
+/** One browser for all the tests of a file, which is closed after them. */
+export async function sharedBrowser() {
+  const browser = await launch();
+  after(() => browser.close());
+  return browser;
 }
 
 /** Opens `url` in a page that is checked and closed when the test `t` ends. */
