@@ -142,7 +142,8 @@ static void make_side_env(struct strlist *env, const struct build *build,
     else
         variables_redirect(env, build->clone_dir, build->checkout);
     if (options->settings)
-        variables_add_settings(env, options->settings);
+        variables_add_settings(env, options->settings,
+                               options->sandbox ? &options->sandbox->environment : NULL);
     if (!options->sandbox)
         compile_cache_share_go(env, build->checkout);
 }

@@ -76,20 +76,33 @@ void variables_find_volatile(const char *text, size_t size, struct strlist *name
     strmap_release(&tried);
 }
 
-const char *variables_get(const struct strlist *changes, const char *name)
+/* Whether `list` sets or removes the variable. */
+static bool find_value(const struct strlist *list, const char *name, const char **value)
 {
     size_t length = strlen(name);
-    for (size_t i = changes->count; i-- > 0;) {
-        const char *change = changes->items[i];
-        if (strncmp(change, name, length) == 0 && (change[length] == '=' || !change[length]))
-            return change[length] ? change + length + 1 : NULL;
+    for (size_t i = list->count; i-- > 0;) {
+        const char *entry = list->items[i];
+        if (strcspn(entry, "=") == length && text_starts_with(entry, name)) {
+            *value = entry[length] ? entry + length + 1 : NULL;
+            return true;
+        }
     }
-    return getenv(name);
+    return false;
 }
 
-static void add_setting(struct strlist *changes, const char *name, const char *value)
+const char *variables_get(const struct strlist *changes, const char *name)
 {
-    const char *old = variables_get(changes, name);
+    const char *value = NULL;
+    return find_value(changes, name, &value) ? value : getenv(name);
+}
+
+static void add_setting(struct strlist *changes, const char *name, const char *value,
+                        const struct strlist *confined)
+{
+    /* TOKEN=$TOKEN must not carry a variable of ours into a sandbox. */
+    const char *old = confined ? NULL : variables_get(changes, name);
+    if (confined && !find_value(changes, name, &old))
+        find_value(confined, name, &old);
     char *bare = str_format("$%s", name), *braced = str_format("${%s}", name);
     struct buf change = {0};
     buf_printf(&change, "%s=", name);
@@ -109,11 +122,12 @@ static void add_setting(struct strlist *changes, const char *name, const char *v
     free(braced);
 }
 
-void variables_add_settings(struct strlist *changes, const struct strlist *settings)
+void variables_add_settings(struct strlist *changes, const struct strlist *settings,
+                            const struct strlist *confined)
 {
     for (size_t i = 0; i < settings->count; i++) {
         char *name = str_slice(settings->items[i], strcspn(settings->items[i], "="));
-        add_setting(changes, name, settings->items[i] + strlen(name) + 1);
+        add_setting(changes, name, settings->items[i] + strlen(name) + 1, confined);
         free(name);
     }
 }

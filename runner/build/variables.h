@@ -14,8 +14,10 @@ void variables_find_volatile(const char *text, size_t size, struct strlist *name
 /* The value that a variable has after the `changes` of a process_spec, or NULL. */
 const char *variables_get(const struct strlist *changes, const char *name);
 /* Adds `settings`, each NAME=VALUE. A value is taken as it is, except that a search path may name
- * itself as one of its parts, as in PATH=/opt/bin:$PATH. */
-void variables_add_settings(struct strlist *changes, const struct strlist *settings);
+ * itself as one of its parts, as in PATH=/opt/bin:$PATH. The changes will apply to `confined`, a
+ * sandbox's environment, or if that is NULL to ours. */
+void variables_add_settings(struct strlist *changes, const struct strlist *settings,
+                            const struct strlist *confined);
 /* Adds changes that turn search paths into `clone_dir`, which may be NULL, to the same place in
  * `checkout`, and give the checkout a Cargo target folder of its own. */
 void variables_redirect(struct strlist *changes, const char *clone_dir, const char *checkout);

@@ -105,7 +105,8 @@ int session_use_build(struct session *session, struct workspace *workspace,
     strlist_add_all(&workspace->env, &build->env);
     if (!variant)
         return 0;
-    variables_add_settings(&workspace->env, &variant->run_env);
+    variables_add_settings(&workspace->env, &variant->run_env,
+                           session->sandboxed ? &session->sandbox.environment : NULL);
     if (variant_setting(variant, "LD_PRELOAD") && preloads_settle(workspace, err))
         return error_wrap(err, "%s (%s)", variant->name, side_names[workspace->side]);
     return 0;
