@@ -6,8 +6,9 @@ PRAGMA user_version = 3;
 
 -- ==== Projects, runs and their results ====
 
--- Patches and a tare.yml from outside a tree, as the JSON {"patches", "both", "config"} of the API.
--- A row never changes, so a run keeps the inputs that its project had when it was queued.
+-- Patches and a tare.yml from outside a tree, as the JSON {"patches", "both", "config"} of the API,
+-- and its "variants". A row never changes, so a run keeps the inputs that its project had when it
+-- was queued.
 CREATE TABLE inputs (
     id     INTEGER PRIMARY KEY,
     sha256 TEXT NOT NULL UNIQUE,
@@ -102,7 +103,8 @@ CREATE TABLE runs (
     held               INTEGER NOT NULL DEFAULT 0, -- it waits for approval
     official           INTEGER NOT NULL DEFAULT 0, -- it speaks for its head commit
     samples_thinned_ms INTEGER,                    -- when retention did so
-    log_removed_ms     INTEGER
+    log_removed_ms     INTEGER,
+    of_variants        INTEGER AS (origin = 'variants')
 );
 CREATE INDEX runs_of_project ON runs (project_id, id);
 CREATE INDEX runs_of_commit ON runs (project_id, head);
@@ -115,7 +117,7 @@ CREATE INDEX runs_with_logs ON runs (project_id, finished_ms)
 CREATE INDEX runs_backfilled ON runs (project_id, state, verdict) WHERE origin = 'backfill';
 CREATE INDEX runs_leased ON runs (lease_sha256) WHERE state = 'running';
 -- The queued runs that the same runners can take form a line; see server/queue/scheduler.h.
-CREATE INDEX runs_in_line ON runs (project_id, labels, untrusted, priority DESC, id)
+CREATE INDEX runs_in_line ON runs (project_id, labels, untrusted, of_variants, priority DESC, id)
     WHERE state = 'queued' AND held = 0;
 
 -- What lists do not read: the run's JSON without its results, and its log.
@@ -123,6 +125,19 @@ CREATE TABLE reports (
     run_id INTEGER PRIMARY KEY REFERENCES runs,
     json   TEXT NOT NULL,
     log    TEXT NOT NULL
+);
+
+-- The columns of a run that compares variants. What else they consist of is in the run's inputs.
+CREATE TABLE variants (
+    run_id         INTEGER NOT NULL REFERENCES runs,
+    position       INTEGER NOT NULL, -- 0 is the baseline
+    name           TEXT NOT NULL,
+    hash           TEXT NOT NULL,    -- of its commit
+    subject        TEXT,
+    verdict        TEXT,             -- this and the rest: of its comparison with the baseline
+    worst_position INTEGER,
+    json           TEXT,             -- as in `reports`
+    PRIMARY KEY (run_id, position)
 );
 
 CREATE TABLE verdict_counts (
@@ -137,6 +152,7 @@ CREATE TABLE results (
     position INTEGER NOT NULL,
     name     TEXT NOT NULL,
     json     TEXT NOT NULL, -- as in the API, without its null members
+    variant  TEXT,          -- the name of its column, if the run compares variants
     PRIMARY KEY (run_id, position)
 ) WITHOUT ROWID;
 
@@ -585,11 +601,12 @@ CREATE TABLE runners (
     seen_ms    INTEGER NOT NULL, -- up to an hour old, so that asking for work writes nothing
     finished   INTEGER NOT NULL DEFAULT 0, -- runs
     noise      REAL,                       -- the median of its latest runs'
-    machine    TEXT,                       -- this and the rest: of its latest run
+    machine    TEXT,                       -- this and the next four: of its latest run
     cpu        TEXT,
     cores      INTEGER,
     kernel     TEXT,
     toolchain  TEXT,
+    variants   INTEGER NOT NULL DEFAULT 0, -- it can measure a table of variants
     UNIQUE (name, project_id, embedded)
 );
 
@@ -615,12 +632,13 @@ CREATE TABLE restarts (
 CREATE INDEX restarts_of_run ON restarts (run_id);
 
 CREATE TABLE turns (
-    project_id INTEGER NOT NULL REFERENCES projects,
-    labels     TEXT NOT NULL,
-    untrusted  INTEGER NOT NULL,
-    last_turn  INTEGER NOT NULL, -- starts are numbered; this is its project's latest
-    passed     INTEGER NOT NULL, -- how many starts in a row went before its background work
-    PRIMARY KEY (project_id, labels, untrusted)
+    project_id  INTEGER NOT NULL REFERENCES projects,
+    labels      TEXT NOT NULL,
+    untrusted   INTEGER NOT NULL,
+    of_variants INTEGER NOT NULL,
+    last_turn   INTEGER NOT NULL, -- starts are numbered; this is its project's latest
+    passed      INTEGER NOT NULL, -- how many starts in a row went before its background work
+    PRIMARY KEY (project_id, labels, untrusted, of_variants)
 ) WITHOUT ROWID;
 
 -- What has been handed to Slurm. A row is written before sbatch runs, and goes when the job has.

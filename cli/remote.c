@@ -83,6 +83,18 @@ json_t *remote_post(struct remote *remote, const char *route, json_t *body, stru
     return reply;
 }
 
+char *remote_default_branch(struct remote *remote)
+{
+    struct error ignored;
+    char *path = str_format("/api/v1/projects/%s", remote->project);
+    remote->api.timeout_ms = remote->patience_ms;
+    json_t *project = api_call(&remote->api, path, NULL, &ignored);
+    char *branch = str_copy(json_get_text(project, "branch"));
+    json_decref(project);
+    free(path);
+    return branch;
+}
+
 char *remote_revision(const char *revision)
 {
     char commit[GIT_HASH_SIZE];

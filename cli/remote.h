@@ -24,6 +24,8 @@ int remote_open(struct remote *remote, struct error *err);
 /* POSTs `body` to the project's `route` ("runs", "imports") and drops the caller's reference to it.
  * Returns as api_call does. */
 json_t *remote_post(struct remote *remote, const char *route, json_t *body, struct error *err);
+/* The project's default branch, which the caller frees; NULL if the server does not say. */
+char *remote_default_branch(struct remote *remote);
 /* What to call `revision` on the server: HEAD and what is counted from it mean the local checkout's
  * commit, if there is a checkout. The caller frees it. */
 char *remote_revision(const char *revision);

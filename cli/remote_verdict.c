@@ -12,6 +12,7 @@
 struct judged_run {
     json_t *reply; /* the run as the server gave it */
     struct run run;
+    struct variant_runs table; /* if it compares variants; `run` then has no results */
     struct gate_answer answer;
 };
 
@@ -19,6 +20,7 @@ static void judged_release(struct judged_run *judged)
 {
     json_decref(judged->reply);
     run_release(&judged->run);
+    variant_runs_release(&judged->table);
     *judged = (struct judged_run){0};
 }
 
@@ -50,10 +52,15 @@ static int wait_for(struct remote_run *session, const json_t *id, bool samples,
     judged->reply = remote_run_wait(session, json_integer_value(id), samples, err);
     if (!judged->reply)
         return -1;
-    if (run_from_json(&judged->run, judged->reply, err))
+    if (run_from_json(&judged->run, judged->reply, err) ||
+        (json_object_get(judged->reply, "variants") &&
+         variant_runs_from_json(&judged->table, judged->reply, err)))
         return error_set(err, ERROR_SYSTEM, "%s", err->message);
     if (!judged->run.error)
         judged->run.error = decision_of(judged, "cancelled", "the run was cancelled");
+    for (size_t i = 0; i < judged->table.count; i++)
+        if (!judged->table.runs[i].error)
+            judged->table.runs[i].error = str_copy(judged->run.error);
     return 0;
 }
 
@@ -113,7 +120,12 @@ static void note_class(const struct judged_run *judged, struct strlist *notes)
     struct buf note = {0};
     char *labels = labels_of(judged);
     buf_printf(&note, "On %s (run %" PRId64 "): ", labels, judged->run.id);
-    report_headline(&note, &judged->run);
+    if (!judged->table.count)
+        report_headline(&note, &judged->run);
+    for (size_t i = 0; i < judged->table.count; i++) {
+        const struct run *run = &judged->table.runs[i];
+        buf_printf(&note, "%s%s %s", i ? ", " : "", run->variant, verdict_names[run->verdict]);
+    }
     strlist_adopt(notes, buf_take(&note));
     free(labels);
 }
@@ -122,7 +134,9 @@ static int print(struct remote_run *session, const struct judged_run *judged)
 {
     char *url = remote_run_url(session, judged->run.id);
     session->output.more = judged->reply;
-    int code = run_output_print(&session->output, &judged->run, url);
+    int code = judged->table.count
+                   ? run_output_print_variants(&session->output, &judged->table, url)
+                   : run_output_print(&session->output, &judged->run, url);
     session->output.more = NULL;
     free(url);
     bool printed = code == (int)run_exit_code(&judged->run, session->output.strict);
@@ -149,6 +163,8 @@ int remote_verdict_print(struct remote_run *session, const json_t *ids, double d
         }
     }
     strlist_add_all(&worst.run.notes, &notes);
+    for (size_t i = 0; i < worst.table.count; i++)
+        strlist_add_all(&worst.table.runs[i].notes, &notes);
     if (!status && heading)
         fputs(heading, stdout);
     int code = status ? output_error(&err) : print(session, &worst);

@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/remote_run.h"
 #include "cli/uploads.h"
+#include "cli/variant_flags.h"
 #include "common/base/interrupt.h"
 #include "verdict/judge/gate.h"
 
@@ -11,6 +12,7 @@ struct submission {
     struct remote_run session;
     struct uploads uploads;
     struct strlist files;
+    struct variant_flags variants;
     double threshold;
     bool each, no_wait;
     json_t *common; /* the members that all its POST bodies share */
@@ -36,6 +38,18 @@ static json_t *title_of(const struct submission *submission, size_t first, size_
     return title;
 }
 
+/* Takes over `body` and `title`. */
+static int ask(struct submission *submission, json_t *body, json_t *title, struct error *err)
+{
+    json_t *ids = remote_run_ask(&submission->session, body, err);
+    json_int_t id = json_integer_value(json_array_get(ids, 0));
+    char *url = remote_run_url(&submission->session, id);
+    json_array_append_new(submission->runs, json_pack("{sI so? so so}", "id", id, "ids", ids,
+                                                      "title", title, "url", json_text(url)));
+    free(url);
+    return id ? 0 : -1;
+}
+
 /* Queues a run of the patches from `first` up to `end`; both sides get those before them. */
 static int queue_run(struct submission *submission, size_t first, size_t end, struct error *err)
 {
@@ -47,37 +61,77 @@ static int queue_run(struct submission *submission, size_t first, size_t end, st
     json_object_set_new(body, "both", both);
     json_object_set_new(body, "patches", patches);
     json_object_set(body, "title", title);
-    json_t *ids = remote_run_ask(&submission->session, body, err);
-    json_int_t id = json_integer_value(json_array_get(ids, 0));
-    char *url = remote_run_url(&submission->session, id);
-    json_array_append_new(submission->runs, json_pack("{sI so? so so}", "id", id, "ids", ids,
-                                                      "title", title, "url", json_text(url)));
-    free(url);
-    return id ? 0 : -1;
+    return ask(submission, body, title, err);
 }
 
-static int queue_runs(struct submission *submission, struct error *err)
+static int queue_series(struct submission *submission, struct error *err)
 {
-    const struct run_output *output = &submission->session.output;
-    if (!submission->files.count)
-        return error_set(err, ERROR_INPUT, "name at least one patch; see tare submit --help");
-    if ((submission->each || submission->no_wait) &&
-        (output->csv || output->junit || run_output_writes_files(output)))
-        return error_set(err, ERROR_INPUT,
-                         "--csv, --junit, --report and --chart hold one finished run, so they "
-                         "cannot go with --each or --no-wait");
-    if (remote_run_open(&submission->session, err))
-        return -1;
-    submission->common = remote_run_body(&submission->session);
-    json_object_set_new(submission->common, "threshold", json_figure(submission->threshold));
-    if (uploads_add(&submission->uploads, submission->common, err) ||
-        !(submission->patches = uploads_read_patches(&submission->files, err)))
+    if (!(submission->patches = uploads_read_patches(&submission->files, err)))
         return -1;
     size_t count = json_array_size(submission->patches), step = submission->each ? 1 : count;
     for (size_t first = 0; first < count; first += step)
         if (queue_run(submission, first, first + step, err))
             return -1;
     return 0;
+}
+
+/* Without --base, the baseline is named after the server's default branch, not this clone's. */
+static json_t *read_variants(struct submission *submission, struct error *err)
+{
+    struct remote_run *session = &submission->session;
+    char *base = session->base ? str_copy(session->base) : remote_default_branch(&session->remote);
+    struct variants variants = {0};
+    json_t *list = variant_flags_read(&submission->variants, base ? base : "base", &variants, err)
+                       ? NULL
+                       : uploads_variants(&variants, err);
+    variants_release(&variants);
+    free(base);
+    return list;
+}
+
+static int queue_variants(struct submission *submission, struct error *err)
+{
+    json_t *variants = read_variants(submission, err), *body = submission->common;
+    if (!variants)
+        return -1;
+    struct buf names = {0};
+    for (size_t i = 1; i < json_array_size(variants); i++)
+        buf_printf(&names, "%s%s", i > 1 ? ", " : "",
+                   json_get_text(json_array_get(variants, i), "name"));
+    json_t *title = json_text(submission->session.title ? submission->session.title : names.data);
+    buf_release(&names);
+    json_object_set_new(body, "variants", variants);
+    return ask(submission, json_incref(body), title, err);
+}
+
+static int check_flags(const struct submission *submission, struct error *err)
+{
+    const struct run_output *output = &submission->session.output;
+    bool table = variant_flags_given(&submission->variants);
+    if (!submission->files.count && !table)
+        return error_set(err, ERROR_INPUT, "name at least one patch; see tare submit --help");
+    if (table && (submission->files.count || submission->each))
+        return error_set(err, ERROR_INPUT,
+                         "variants cannot go with --each or with other patch files; give each as "
+                         "--variant NAME=FILE, or as --both FILE if all of them need it");
+    if ((submission->each || submission->no_wait) &&
+        (output->csv || output->junit || run_output_writes_files(output)))
+        return error_set(err, ERROR_INPUT,
+                         "--csv, --junit, --report and --chart hold one finished run, so they "
+                         "cannot go with --each or --no-wait");
+    return 0;
+}
+
+static int queue_runs(struct submission *submission, struct error *err)
+{
+    if (check_flags(submission, err) || remote_run_open(&submission->session, err))
+        return -1;
+    submission->common = remote_run_body(&submission->session);
+    json_object_set_new(submission->common, "threshold", json_figure(submission->threshold));
+    if (uploads_add(&submission->uploads, submission->common, err))
+        return -1;
+    return submission->files.count ? queue_series(submission, err)
+                                   : queue_variants(submission, err);
 }
 
 static int print_links(const struct submission *submission)
@@ -125,6 +179,7 @@ int submit_main(int argc, char **argv)
     struct remote_run *session = &submission.session;
     remote_run_init(session);
     uploads_init(&submission.uploads);
+    variant_flags_init(&submission.variants);
     const struct flag flags[] = {
         {"--patch", "FILE", FLAG_LIST, &submission.files, "the same as naming FILE"},
         {"--each", NULL, FLAG_SWITCH, &submission.each,
@@ -141,10 +196,13 @@ int submit_main(int argc, char **argv)
         "waits\n"
         "for the verdict. A FILE is a diff, a `git format-patch` mail, an mbox, or a gzip or tar "
         "of\n"
-        "these; - is standard input.",
+        "these; - is standard input. Several FILEs are one series. Competing patches are given "
+        "with\n"
+        "--variant instead, and come back as one table.",
         0,
         SIZE_MAX,
-        {session->remote.flags, flags, session->flags, session->output.flags}};
+        {session->remote.flags, flags, submission.variants.flags, session->flags,
+         session->output.flags}};
     int code = args_parse(&usage, argc, argv, &submission.files);
     if (code == ARGS_GO_ON)
         code = submit(&submission);
@@ -152,6 +210,7 @@ int submit_main(int argc, char **argv)
     json_decref(submission.patches);
     json_decref(submission.runs);
     strlist_release(&submission.files);
+    variant_flags_release(&submission.variants);
     uploads_release(&submission.uploads);
     remote_run_release(session);
     return code;

@@ -1,5 +1,6 @@
 #include "cli/uploads.h"
 
+#include "cli/remote.h"
 #include "common/base/base64.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
@@ -32,6 +33,14 @@ static json_t *patch_to_json(const struct patch *patch)
     return object;
 }
 
+static json_t *series_to_json(const struct patch_series *series)
+{
+    json_t *patches = json_array();
+    for (size_t i = 0; i < series->count; i++)
+        json_array_append_new(patches, patch_to_json(&series->items[i]));
+    return patches;
+}
+
 json_t *uploads_read_patches(const struct strlist *files, struct error *err)
 {
     struct patch_series series = {0};
@@ -44,11 +53,49 @@ json_t *uploads_read_patches(const struct strlist *files, struct error *err)
             status = patch_series_read(&series, basename(path), buf_text(&bytes), bytes.size, err);
         buf_release(&bytes);
     }
-    json_t *patches = status ? NULL : json_array();
-    for (size_t i = 0; patches && i < series.count; i++)
-        json_array_append_new(patches, patch_to_json(&series.items[i]));
+    json_t *patches = status ? NULL : series_to_json(&series);
     patch_series_release(&series);
     return patches;
+}
+
+static json_t *variables_to_json(const struct strlist *variables)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < variables->count; i++) {
+        size_t length = strcspn(variables->items[i], "=");
+        json_object_setn_new(object, variables->items[i], length,
+                             json_text(variables->items[i] + length + 1));
+    }
+    return object;
+}
+
+static json_t *variant_to_json(const struct variant *variant)
+{
+    char *revision = variant->rev ? remote_revision(variant->rev) : NULL;
+    json_t *object = json_pack(
+        "{so ss* sb so ss* so so}", "name", json_text(variant->name), "rev", revision, "own_config",
+        variant->own_config, "patches", series_to_json(&variant->patches), "build", variant->build,
+        "env", variables_to_json(&variant->env), "run_env", variables_to_json(&variant->run_env));
+    free(revision);
+    return object;
+}
+
+json_t *uploads_variants(const struct variants *variants, struct error *err)
+{
+    json_t *list = json_array();
+    for (const struct variant *each = variants->items; each < variants->items + variants->count;
+         each++) {
+        bool local = text_equal(each->rev, VARIANT_WORKING_TREE);
+        if (local || json_array_append_new(list, variant_to_json(each))) {
+            error_fill(err, ERROR_INPUT, "the variant %s %s", each->name,
+                       local ? "is the working tree, which the server cannot see; send its `git "
+                               "diff` as a patch"
+                             : "must be written in UTF-8");
+            json_decref(list);
+            return NULL;
+        }
+    }
+    return list;
 }
 
 static int add_config(const char *path, json_t *body, struct error *err)

@@ -5,6 +5,7 @@
 
 #include "cli/args.h"
 #include "common/base/json.h"
+#include "runner/compare/variant.h"
 
 struct uploads {
     struct strlist both;
@@ -19,5 +20,8 @@ int uploads_add(const struct uploads *uploads, json_t *body, struct error *err);
 
 /* All the patches in `files` as a new array, or NULL with `err`. "-" is standard input. */
 json_t *uploads_read_patches(const struct strlist *files, struct error *err);
+/* The same for variants, whose patches have been read. One that only this machine has, the working
+ * tree, is an ERROR_INPUT. */
+json_t *uploads_variants(const struct variants *variants, struct error *err);
 
 #endif

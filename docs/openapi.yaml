@@ -226,12 +226,12 @@ paths:
             schema:
               type: object
               properties:
-                head: {type: string, description: "A commit, branch or tag; needed unless there are patches or files."}
+                head: {type: string, description: "A commit, branch or tag; needed unless there are patches, files or variants."}
                 base:
                   type: string
                   description: >-
                     By default the merge base with the default branch, or the first parent of a commit that is on
-                    it. With patches and no head, the default branch.
+                    it. With variants, or with patches and no head, the default branch.
                 title: {type: string}
                 threshold: {type: number, description: In percent; replaces every threshold of tare.yml.}
                 filters: {type: array, items: {type: string}, description: Globs of benchmarks.}
@@ -239,6 +239,12 @@ paths:
                 files: {type: array, items: {$ref: "#/components/schemas/PatchFile"}, description: "The same, as files."}
                 both: {type: array, items: {$ref: "#/components/schemas/Patch"}, description: Applied to both sides.}
                 config: {$ref: "#/components/schemas/Config"}
+                variants:
+                  type: array
+                  minItems: 2
+                  maxItems: 32
+                  items: {$ref: "#/components/schemas/Variant"}
+                  description: In place of head, patches and files. The first is the baseline, and each other is compared with it.
                 labels: {type: string, description: One of the project's machine classes; by default all of them.}
                 parent: {type: integer, description: The run that this one follows up.}
                 again: {type: boolean, description: "Measure anew, even if the comparison exists."}
@@ -256,6 +262,7 @@ paths:
       summary: One run
       parameters:
         - {$ref: "#/components/parameters/run"}
+        - {$ref: "#/components/parameters/variant"}
         - {name: samples, in: query, schema: {type: integer, enum: [1]}, description: Adds each result's samples and each side's tare.yml.}
       responses:
         "200": {description: The run., content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
@@ -269,6 +276,7 @@ paths:
       summary: A run as a table
       parameters:
         - {$ref: "#/components/parameters/run"}
+        - {$ref: "#/components/parameters/variant"}
         - {name: format, in: query, schema: {type: string, enum: [text, markdown, csv], default: text}}
       responses:
         "200":
@@ -283,7 +291,7 @@ paths:
       tags: [runs]
       x-role: read
       summary: The configuration that a finished run's head was measured by
-      parameters: [{$ref: "#/components/parameters/run"}]
+      parameters: [{$ref: "#/components/parameters/run"}, {$ref: "#/components/parameters/variant"}]
       responses:
         "200": {description: "Its tare.yml, or what stood in for it.", content: {text/plain: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Error"}
@@ -307,7 +315,7 @@ paths:
       tags: [runs]
       x-role: read
       summary: One result with its raw samples
-      parameters: [{$ref: "#/components/parameters/run"}, {$ref: "#/components/parameters/name"}]
+      parameters: [{$ref: "#/components/parameters/run"}, {$ref: "#/components/parameters/variant"}, {$ref: "#/components/parameters/name"}]
       responses:
         "200": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/Result"}}}}
         "410": {$ref: "#/components/responses/Error", description: Retention has removed them.}
@@ -319,7 +327,7 @@ paths:
       tags: [runs]
       x-role: read
       summary: A run's profiles with their stacks
-      parameters: [{$ref: "#/components/parameters/run"}]
+      parameters: [{$ref: "#/components/parameters/run"}, {$ref: "#/components/parameters/variant"}]
       responses:
         "200":
           description: In the order of the run's.
@@ -351,6 +359,7 @@ paths:
                   patches: {type: array, items: {$ref: "#/components/schemas/Patch"}}
                   both: {type: array, items: {$ref: "#/components/schemas/Patch"}}
                   files: {type: array, items: {$ref: "#/components/schemas/PatchFile"}}
+                  variants: {type: array, items: {$ref: "#/components/schemas/Variant"}}
                   config: {$ref: "#/components/schemas/Config"}
         default: {$ref: "#/components/responses/Error"}
 
@@ -369,11 +378,23 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [sender, patches, both, config, error]
+                required: [sender, patches, both, variants, config, error]
                 properties:
                   sender: {type: [string, "null"], description: The name of the token that asked for the run; null for a pull request.}
                   patches: {type: array, items: {$ref: "#/components/schemas/DecodedPatch"}, description: Applied to the head in this order.}
                   both: {type: array, items: {$ref: "#/components/schemas/DecodedPatch"}, description: Applied to both sides first.}
+                  variants:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, rev, patches, build, env, run_env]
+                      properties:
+                        name: {type: string}
+                        rev: {type: [string, "null"], description: As it was asked for; the run's `columns` have its commit.}
+                        patches: {type: array, items: {$ref: "#/components/schemas/DecodedPatch"}}
+                        build: {type: [string, "null"]}
+                        env: {type: array, items: {type: string}, description: Each is NAME=VALUE.}
+                        run_env: {type: array, items: {type: string}}
                   config: {oneOf: [{$ref: "#/components/schemas/Config"}, {type: "null"}]}
                   error: {type: [string, "null"], description: Why a file holds no usable patch. The run would fail the same way.}
         default: {$ref: "#/components/responses/Error"}
@@ -442,7 +463,7 @@ paths:
         "200":
           description: The run. It keeps its verdict; its status and its gate pass.
           content: {application/json: {schema: {$ref: "#/components/schemas/RunSummary"}}}
-        "409": {$ref: "#/components/responses/Error", description: It is no regression.}
+        "409": {$ref: "#/components/responses/Error", description: "It is no regression, or it compares variants."}
         default: {$ref: "#/components/responses/Error"}
 
   /api/v1/runs/{run}/withdraw:
@@ -858,6 +879,9 @@ paths:
                   description: At most 32, each of 1 to 40 letters, digits, dots, underscores and hyphens.
                 sandbox: {type: boolean, description: It can confine untrusted runs.}
                 config_path: {type: boolean, description: It follows a job's config_path. Otherwise a job that has one comes without its head.}
+                variants:
+                  type: boolean
+                  description: It measures a job's variants. Otherwise it gets no such job, or as a Slurm job's runner gets it without its head.
                 version: {type: string}
                 lease:
                   type: string
@@ -912,10 +936,15 @@ paths:
           application/json:
             schema:
               type: object
-              required: [lease, run]
+              required: [lease]
               properties:
                 lease: {type: string}
-                run: {type: object, description: As `tare compare --json --samples` prints it.}
+                run: {type: object, description: As `tare compare --json --samples` prints it. Needed unless there are variants.}
+                baseline: {type: string}
+                variants:
+                  type: array
+                  items: {type: object}
+                  description: For a job with variants, a run for each after the baseline, in order. Such a job takes a `run` only if that failed.
                 log: {type: string}
       responses:
         "200":
@@ -968,6 +997,13 @@ components:
     request: {name: request, in: query, schema: {type: integer}, description: The number of a pull request.}
     parent: {name: parent, in: query, schema: {type: integer}}
     name: {name: name, in: query, required: true, schema: {type: string}, description: Of a result.}
+    variant:
+      name: variant
+      in: query
+      schema: {type: string}
+      description: >-
+        One variant of a run that compares several, as if it were a run of its own against the baseline. Such a
+        run's samples and profiles need it.
     machine: {name: machine, in: query, schema: {type: string}, description: By default the one with the newest point.}
     alertLimit: {name: limit, in: query, schema: {type: integer, default: 50, maximum: 200}}
     alertState: {name: state, in: query, schema: {type: string, enum: [open, accepted, fixed]}}
@@ -1030,6 +1066,9 @@ components:
         subject: {type: [string, "null"]}
         name: {type: [string, "null"], description: "Its branch, tag or patch's subject, where that is known."}
         label: {type: [string, "null"], description: 'What it has beyond its commit, such as "+ fix.patch".'}
+        build: {type: [string, "null"], description: The command that built it. This and the next two are not in lists.}
+        compiler: {type: [string, "null"], description: Where a variant's CC names one; otherwise it is the machine's toolchain.}
+        settings: {type: [string, "null"], description: 'What a variant sets, such as "CC=clang".'}
         config: {type: [string, "null"], description: "With samples=1, the tare.yml that it ran by."}
 
     Decision:
@@ -1081,8 +1120,8 @@ components:
         branch: {type: [string, "null"]}
         origin:
           type: string
-          enum: [push, pull, request, patch, bisect, anchor, backfill]
-          description: "`request` is the gate or the API, `pull` a pull request, `patch` an upload."
+          enum: [push, pull, request, patch, bisect, anchor, backfill, variants]
+          description: "`request` is the gate or the API, `pull` a pull request, `patch` an upload, `variants` a table of them."
         parent: {type: [integer, "null"], description: The run that this one follows up.}
         threshold: {type: [number, "null"], description: "In percent, if one was asked for."}
         filters: {type: array, items: {type: string}}
@@ -1138,6 +1177,20 @@ components:
             verdict:
               oneOf: [{$ref: "#/components/schemas/Verdict"}, {type: "null"}]
               description: The verdict that led to the outcome; null if that is pending or cancelled.
+        columns:
+          description: >-
+            Empty unless it compares variants; the baseline comes first. The run's own base and head are then
+            both the commit that they start from, and its verdict is their worst.
+          type: array
+          items:
+            type: object
+            required: [name, commit, subject, verdict, worst]
+            properties:
+              name: {type: string}
+              commit: {type: string}
+              subject: {type: [string, "null"]}
+              verdict: {oneOf: [{$ref: "#/components/schemas/Verdict"}, {type: "null"}], description: "Null for the baseline, and until a runner has reported it."}
+              worst: {type: [object, "null"], description: In the form of the run's `worst`.}
         counts:
           description: Its results by verdict.
           type: object
@@ -1185,15 +1238,48 @@ components:
         toolchain: {type: [string, "null"]}
         cores: {type: [integer, "null"]}
 
+    Measured:
+      description: What `tare compare --json` prints beyond a summary.
+      type: object
+      required: [results, groups, notes, profiles, machine, sandboxed, seed, command, bad_input, confidence,
+        build_s, layout_s, measure_s]
+      properties:
+        results: {type: array, items: {$ref: "#/components/schemas/Result"}, description: Empty until it has finished.}
+        groups:
+          description: The geometric means of families of results.
+          type: array
+          items:
+            allOf:
+              - {$ref: "#/components/schemas/Interval"}
+              - type: object
+                required: [name, results]
+                properties:
+                  name: {type: string}
+                  results: {type: integer}
+        notes: {type: array, items: {type: string}}
+        profiles: {type: array, items: {$ref: "#/components/schemas/Profile"}, description: "Of at most three regressions, the worst first."}
+        machine: {oneOf: [{$ref: "#/components/schemas/Machine"}, {type: "null"}]}
+        sandboxed: {type: boolean}
+        seed: {type: integer}
+        command: {type: [string, "null"], description: The `tare compare` line that repeats it.}
+        partial: {type: boolean, description: "It was stopped early. Results that were not finished by then are failed."}
+        bad_input: {type: boolean, description: "What failed did so because of a revision, a patch or tare.yml."}
+        confidence: {type: [number, "null"], description: "In percent, how surely all its intervals hold together."}
+        build_s: {type: [number, "null"]}
+        layout_s: {type: [number, "null"]}
+        measure_s: {type: [number, "null"]}
+        measured_at: {type: [string, "null"], description: "When it began, as 2026-01-31T12:00:00Z."}
+        variant: {type: string, description: "Its name, if this is one variant of a table."}
+        shared_results: {type: integer, description: "Then, how many noisy results of the table share one chance of a false alarm."}
+
     Run:
       description: The summary, with all that `tare compare --json` prints.
       allOf:
         - {$ref: "#/components/schemas/RunSummary"}
+        - {$ref: "#/components/schemas/Measured"}
         - type: object
-          required: [results, groups, notes, profiles, machine, sandboxed, seed, command, bad_input, confidence,
-            build_s, layout_s, measure_s, samples_thinned_ms, log_removed_ms]
+          required: [samples_thinned_ms, log_removed_ms]
           properties:
-            results: {type: array, items: {$ref: "#/components/schemas/Result"}, description: Empty until it has finished.}
             other_classes:
               description: The newest run of the same comparison on each other machine class. `tare gate` passes only if all do.
               type: array
@@ -1214,29 +1300,36 @@ components:
                   name: {type: string}
                   least_compare: {type: [number, "null"]}
                   worst_head: {type: [number, "null"], description: Decides where either `compare` is null.}
-            groups:
-              description: The geometric means of families of results.
+            baseline: {type: string, description: "This and the next four: if it compares variants. Its own `results` are then empty."}
+            headline: {type: [string, "null"], description: "Which variant is best, in a line; null unless it is done."}
+            gated: {type: boolean, description: Always true here; `tare time` prints false.}
+            variants:
+              description: Each variant's comparison with the baseline.
               type: array
               items:
                 allOf:
-                  - {$ref: "#/components/schemas/Interval"}
+                  - {$ref: "#/components/schemas/Measured"}
                   - type: object
-                    required: [name, results]
+                    required: [id, variant, state, verdict, base, head, error]
                     properties:
-                      name: {type: string}
-                      results: {type: integer}
-            notes: {type: array, items: {type: string}}
-            profiles: {type: array, items: {$ref: "#/components/schemas/Profile"}, description: "Of at most three regressions, the worst first."}
-            machine: {oneOf: [{$ref: "#/components/schemas/Machine"}, {type: "null"}]}
-            sandboxed: {type: boolean}
-            seed: {type: integer}
-            command: {type: [string, "null"], description: The `tare compare` line that repeats it.}
-            partial: {type: boolean, description: "It was stopped early. Results that were not finished by then are failed."}
-            bad_input: {type: boolean, description: "What failed did so because of a revision, a patch or tare.yml."}
-            confidence: {type: [number, "null"], description: "In percent, how surely all its intervals hold together."}
-            build_s: {type: [number, "null"]}
-            layout_s: {type: [number, "null"]}
-            measure_s: {type: [number, "null"]}
+                      id: {type: integer, description: Of the whole run.}
+                      state: {$ref: "#/components/schemas/State"}
+                      verdict: {oneOf: [{$ref: "#/components/schemas/Verdict"}, {type: "null"}]}
+                      base: {$ref: "#/components/schemas/Side"}
+                      head: {$ref: "#/components/schemas/Side"}
+                      error: {type: [string, "null"]}
+            ranking:
+              description: Which column is best on each result.
+              type: array
+              items:
+                type: object
+                required: [name, ranks]
+                properties:
+                  name: {type: string}
+                  ranks:
+                    description: By the column's name. `tied` ones cannot be told apart, and none is proven better than they.
+                    type: object
+                    additionalProperties: {type: string, enum: [best, tied, behind, unmeasured]}
             restarts:
               description: Each time that it went back into the queue, oldest first.
               type: array
@@ -1360,6 +1453,22 @@ components:
         subject: {type: [string, "null"]}
         author: {type: [string, "null"]}
         diff: {type: string, description: In base64.}
+
+    Variant:
+      description: >-
+        What it does not give is taken from the base and its tare.yml. Patches, a build command or an environment
+        make the run untrusted.
+      type: object
+      required: [name]
+      properties:
+        name: {type: string, description: One line of at most 64 bytes.}
+        rev: {type: string, description: "A commit, branch or tag."}
+        own_config: {type: boolean, description: "`rev` is built and run by its own tare.yml."}
+        patches: {type: array, items: {$ref: "#/components/schemas/Patch"}}
+        files: {type: array, items: {$ref: "#/components/schemas/PatchFile"}}
+        build: {type: string, description: At most 16 KiB.}
+        env: {type: object, additionalProperties: {type: string}, description: "For the build and the benchmarks: at most 100, of 16 KiB each."}
+        run_env: {type: object, additionalProperties: {type: string}, description: For the benchmarks alone.}
 
     PatchFile:
       description: "A file as `tare compare --patch` takes it: a diff, a series or mail, compressed or not."
@@ -1791,6 +1900,7 @@ components:
         state: {type: string, enum: [busy, idle, offline], description: "Offline means stopped, or silent for longer than a lease."}
         labels: {type: array, items: {type: string}}
         sandbox: {type: boolean}
+        variants: {type: boolean, description: It can measure a table of variants.}
         embedded: {type: boolean}
         project: {type: [string, "null"], description: The one project of its token.}
         version: {type: [string, "null"]}
@@ -1829,7 +1939,7 @@ components:
               position: {type: [integer, "null"], description: Private projects leave gaps.}
               waits_for:
                 type: string
-                enum: [turn, slurm, runner, labels, sandbox, slurm-error, approval]
+                enum: [turn, slurm, runner, labels, upgrade, sandbox, slurm-error, approval]
                 description: All but the first two need a person.
               reason: {type: string, description: A sentence for people.}
               slurm:
@@ -1859,6 +1969,7 @@ components:
         both: {type: array, items: {$ref: "#/components/schemas/Patch"}}
         files: {type: array, items: {$ref: "#/components/schemas/PatchFile"}}
         config: {oneOf: [{$ref: "#/components/schemas/Config"}, {type: "null"}]}
+        variants: {type: array, items: {$ref: "#/components/schemas/Variant"}, description: "If it compares any. Each `rev` is a full hash, and the head is the base."}
         profile: {type: boolean, description: Whether to profile regressions.}
         untrusted: {type: boolean}
         sandbox:

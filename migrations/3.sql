@@ -108,3 +108,36 @@ CREATE TABLE poll_etags (
     project_id INTEGER PRIMARY KEY REFERENCES projects,
     etag       TEXT NOT NULL
 );
+
+-- The columns of a run that compares variants. What else they consist of is in the run's inputs.
+CREATE TABLE variants (
+    run_id         INTEGER NOT NULL REFERENCES runs,
+    position       INTEGER NOT NULL, -- 0 is the baseline
+    name           TEXT NOT NULL,
+    hash           TEXT NOT NULL,    -- of its commit
+    subject        TEXT,
+    verdict        TEXT,             -- this and the rest: of its comparison with the baseline
+    worst_position INTEGER,
+    json           TEXT,             -- as in `reports`
+    PRIMARY KEY (run_id, position)
+);
+ALTER TABLE results ADD COLUMN variant TEXT;
+
+-- Not every runner can measure variants, so such runs form lines of their own.
+ALTER TABLE runners ADD COLUMN variants INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE runs ADD COLUMN of_variants INTEGER AS (origin = 'variants');
+DROP INDEX runs_in_line;
+CREATE INDEX runs_in_line ON runs (project_id, labels, untrusted, of_variants, priority DESC, id)
+    WHERE state = 'queued' AND held = 0;
+ALTER TABLE turns RENAME TO old_turns;
+CREATE TABLE turns (
+    project_id  INTEGER NOT NULL REFERENCES projects,
+    labels      TEXT NOT NULL,
+    untrusted   INTEGER NOT NULL,
+    of_variants INTEGER NOT NULL,
+    last_turn   INTEGER NOT NULL, -- starts are numbered; this is its project's latest
+    passed      INTEGER NOT NULL, -- how many starts in a row went before its background work
+    PRIMARY KEY (project_id, labels, untrusted, of_variants)
+) WITHOUT ROWID;
+INSERT INTO turns SELECT project_id, labels, untrusted, 0, last_turn, passed FROM old_turns;
+DROP TABLE old_turns;

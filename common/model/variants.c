@@ -1,9 +1,30 @@
 #include "common/model/variants.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistr.h>
 
 #include "common/base/strmap.h"
+#include "common/base/text.h"
 #include "common/model/run_json.h"
+
+int variant_name_check(const struct strlist *taken, const char *name, struct error *err)
+{
+    size_t length = strlen(name);
+    if (taken->count == VARIANT_LIMIT)
+        return error_set(err, ERROR_INPUT, "a table has at most %d variants, with the baseline",
+                         VARIANT_LIMIT);
+    if (!length || length > VARIANT_NAME_BYTES || strpbrk(name, "\n\r\t\033") ||
+        u8_check((const uint8_t *)name, length))
+        return error_set(err, ERROR_INPUT,
+                         "a variant's name must be one line of UTF-8, of 1 to %d bytes, not \"%s\"",
+                         VARIANT_NAME_BYTES, name);
+    for (size_t i = 0; i < taken->count; i++)
+        if (text_equal(taken->items[i], name))
+            return error_set(err, ERROR_INPUT, "two variants are named \"%s\"%s", name,
+                             i ? "" : ", one of them the baseline");
+    return 0;
+}
 
 void variant_rows_init(struct variant_rows *rows, const struct variant_runs *table)
 {

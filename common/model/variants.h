@@ -26,6 +26,10 @@ struct variant_rows {
     size_t count;
 };
 
+/* Whether `name` may follow those that are `taken`, of which the first is the baseline's. One that
+ * is empty, too long or taken, or is past VARIANT_LIMIT, is an ERROR_INPUT. */
+int variant_name_check(const struct strlist *taken, const char *name, struct error *err);
+
 void variant_rows_init(struct variant_rows *rows, const struct variant_runs *table);
 void variant_rows_release(struct variant_rows *rows);
 

@@ -27,21 +27,29 @@ struct agent {
     int64_t swept_ms, sweep_gap_ms;
 };
 
-static int spool_outcome(struct spool_entry *entry, struct run *run, const struct runlog *log,
-                         struct error *err)
+/* A failure during shutdown may be caused by the shutdown, so that run is handed back too. */
+static bool was_stopped(const struct variant_runs *outcome)
 {
-    /* A failure during shutdown may be caused by the shutdown, so the run is handed back. */
-    if (run->state == RUN_CANCELLED || (interrupt_signal() && run->verdict == VERDICT_FAILED))
+    for (const struct run *run = outcome->runs; run < outcome->runs + outcome->count; run++)
+        if (run->state == RUN_CANCELLED || (interrupt_signal() && run->verdict == VERDICT_FAILED))
+            return true;
+    return false;
+}
+
+static int spool_outcome(struct spool_entry *entry, struct variant_runs *outcome,
+                         const struct runlog *log, struct error *err)
+{
+    if (was_stopped(outcome))
         return spool_entry_complete(entry, "release", json_object(), err);
     struct buf text = {0};
     runlog_text(log, &text);
-    json_t *body =
-        json_pack("{so so}", "run", upload_run_json(run), "log", json_text(buf_text(&text)));
+    json_t *body = upload_body(outcome);
+    json_object_set_new(body, "log", json_text(buf_text(&text)));
     buf_release(&text);
     return spool_entry_complete(entry, "result", body, err);
 }
 
-static void measure(const struct agent *agent, struct leased_job *job, struct run *run,
+static void measure(const struct agent *agent, struct leased_job *job, struct variant_runs *outcome,
                     struct runlog *log)
 {
     struct sandbox_policy *policy = &job->request.sandbox;
@@ -52,29 +60,29 @@ static void measure(const struct agent *agent, struct leased_job *job, struct ru
     }
     cpu_set_t cpus;
     cpus_allowed(&cpus);
-    job_run(job, run, log);
+    job_run(job, outcome, log);
     cpus_use(&cpus);
 }
 
 static int work_on(const struct agent *agent, const json_t *lease, struct error *err)
 {
     struct leased_job job = {0};
-    struct run run = {0};
+    struct variant_runs outcome = {0};
     struct runlog log = {0};
     struct spool_entry entry;
     if (job_from_json(&job, lease, err))
-        run_fail(&run, err);
+        run_fail(MEM_PUSH(outcome.runs, outcome.count), err);
     if (spool_entry_init(&entry, agent->options->spool, job.id, job.lease, err))
         log_event("runner: the result will wait in memory only: %s", err->message);
     /* It lasts until the result is in, since a slow upload must not lose the lease. */
     struct reporter *reporter = reporter_new(agent->api, &job, &log);
     job.request.progress = reporter_progress;
     job.request.progress_context = reporter;
-    if (!run_is_finished(&run))
-        measure(agent, &job, &run, &log);
-    if (spool_outcome(&entry, &run, &log, err))
+    if (!outcome.count)
+        measure(agent, &job, &outcome, &log);
+    if (spool_outcome(&entry, &outcome, &log, err))
         log_event("runner: the result waits in memory only: %s", err->message);
-    run_release(&run);
+    variant_runs_release(&outcome);
     int status = upload_entry(agent->api, &entry, true, err);
     reporter_free(reporter);
     runlog_release(&log);
@@ -101,9 +109,10 @@ static json_t *ask_for_run(struct agent *agent, struct error *err)
     if (!*agent->secret)
         crypto_random_hex(agent->secret, 16);
     json_t *lease = NULL,
-           *body = json_pack("{so so sb ss ss sb}", "runner", json_text(options->name), "labels",
+           *body = json_pack("{so so sb ss ss sb sb}", "runner", json_text(options->name), "labels",
                              json_texts(&options->labels), "sandbox", options->sandbox, "version",
-                             TARE_VERSION, "lease", agent->secret, "config_path", true);
+                             TARE_VERSION, "lease", agent->secret, "config_path", true, "variants",
+                             true);
     for (int64_t start_ms = clock_now_ms(), pause_ms = 0; !interrupt_check(err);
          upload_backoff(&pause_ms)) {
         sweep_if_due(agent);

@@ -49,6 +49,37 @@ int job_read_patches(struct patch_series *patches, struct patch_series *both, co
     return read_files(patches, json_object_get(object, "files"), err);
 }
 
+static void read_variables(struct strlist *list, json_t *object)
+{
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, name, value)
+        if (json_is_string(value))
+            strlist_adopt(list, str_format("%s=%s", name, json_string_value(value)));
+}
+
+int job_read_variants(struct variants *variants, const json_t *object, struct error *err)
+{
+    const json_t *list = json_object_get(object, "variants");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        const char *name = json_get_text(item, "name");
+        struct variant *variant = variants_add(variants, name ? name : "", err);
+        if (!variant)
+            return -1;
+        variant->rev = str_copy(json_get_text(item, "rev"));
+        variant->own_config = json_is_true(json_object_get(item, "own_config"));
+        variant->build = str_copy(json_get_text(item, "build"));
+        read_variables(&variant->env, json_object_get(item, "env"));
+        read_variables(&variant->run_env, json_object_get(item, "run_env"));
+        if (job_read_patches(&variant->patches, &variant->patches, item, err))
+            return error_wrap(err, "the variant %s", name);
+    }
+    if (variants->count == 1)
+        return error_set(err, ERROR_SYSTEM, "the server sent a baseline without variants");
+    return 0;
+}
+
 static void read_policy(struct sandbox_policy *policy, const json_t *object)
 {
     const json_t *sandbox = json_object_get(object, "sandbox");
@@ -90,7 +121,9 @@ int job_from_json(struct leased_job *job, const json_t *object, struct error *er
             "for both");
     read_policy(&request->sandbox, object);
     request->profile.on = json_is_true(json_object_get(object, "profile"));
-    return job_read_patches(&request->source.patches, &request->source.both, object, err);
+    return job_read_patches(&request->source.patches, &request->source.both, object, err)
+               ? -1
+               : job_read_variants(&job->variants, object, err);
 }
 
 /* Opens the job's mirror in the folder for builds. The caller closes the zeroed `mirror` either
@@ -107,13 +140,23 @@ static int open_mirror(const struct leased_job *job, struct mirror *mirror, stru
     return status ? -1 : 0;
 }
 
+static int obtain_commits(const struct leased_job *job, struct mirror *mirror, struct error *err)
+{
+    const struct source_options *source = &job->request.source;
+    int status = mirror_obtain(mirror, source->base, source->head, err);
+    for (size_t i = 0; i < job->variants.count && !status; i++)
+        if (job->variants.items[i].rev)
+            status = mirror_obtain(mirror, source->base, job->variants.items[i].rev, err);
+    return status;
+}
+
 /* Returns the folder of a mirror that has the job's commits, or NULL with `err`. */
 static char *prepare_mirror(const struct leased_job *job, struct error *err)
 {
     struct mirror mirror = {0};
     char *dir = NULL;
     if (open_mirror(job, &mirror, err) == 0) {
-        if (mirror_obtain(&mirror, job->request.source.base, job->request.source.head, err) == 0)
+        if (obtain_commits(job, &mirror, err) == 0)
             dir = str_copy(mirror.dir);
         else if (err->kind == ERROR_INPUT)
             err->kind = ERROR_SYSTEM; /* the server has seen these commits */
@@ -122,7 +165,7 @@ static char *prepare_mirror(const struct leased_job *job, struct error *err)
     return dir;
 }
 
-static void try_job(const struct leased_job *job, struct run *run, struct runlog *log)
+static void try_job(const struct leased_job *job, struct variant_runs *outcome, struct runlog *log)
 {
     struct compare_options request = job->request;
     struct error err;
@@ -133,13 +176,16 @@ static void try_job(const struct leased_job *job, struct run *run, struct runlog
     char *links_dir = root ? str_format("%s/linked/%s", root, job->project) : NULL;
     request.source.links_dir = links_dir;
     request.source.repo_dir = dir;
-    if (request.source.patches.count && text_equal(request.source.base, request.source.head))
+    if ((request.source.patches.count || job->variants.count) &&
+        text_equal(request.source.base, request.source.head))
         request.source.head = NULL;
-    if (dir) {
-        compare_run(&request, run, log);
-    } else {
+    if (!dir) {
         runlog_note(log, "%s", err.message);
-        run_fail(run, &err);
+        run_fail(MEM_PUSH(outcome->runs, outcome->count), &err);
+    } else if (job->variants.count) {
+        variants_run(&request, &job->variants, outcome, log);
+    } else {
+        compare_run(&request, MEM_PUSH(outcome->runs, outcome->count), log);
     }
     free(dir);
     free(root);
@@ -158,15 +204,17 @@ static bool repair_mirror(const struct leased_job *job, const struct run *run)
     return repaired;
 }
 
-void job_run(const struct leased_job *job, struct run *run, struct runlog *log)
+void job_run(const struct leased_job *job, struct variant_runs *outcome, struct runlog *log)
 {
-    try_job(job, run, log);
-    if (!repair_mirror(job, run))
+    try_job(job, outcome, log);
+    bool repaired = false;
+    for (size_t i = 0; i < outcome->count && !repaired; i++)
+        repaired = repair_mirror(job, &outcome->runs[i]);
+    if (!repaired)
         return;
     runlog_note(log, "the runner's copy of the repository was damaged; starting again");
-    run_release(run);
-    *run = (struct run){0};
-    try_job(job, run, log);
+    variant_runs_release(outcome);
+    try_job(job, outcome, log);
 }
 
 void job_release(struct leased_job *job)
@@ -174,4 +222,5 @@ void job_release(struct leased_job *job)
     patch_series_release(&job->request.source.patches);
     patch_series_release(&job->request.source.both);
     strlist_release(&job->request.measure.filters);
+    variants_release(&job->variants);
 }

@@ -30,58 +30,83 @@ bool upload_may_retry(const struct api_client *api)
     return api_is_away(api) || api->status == 408 || api->status == 429 || api->status > 504;
 }
 
-static size_t count_samples(const struct run *run, size_t most_each)
+static size_t count_samples(const struct variant_runs *outcome, size_t most_each)
 {
     size_t total = 0;
-    for (size_t i = 0; i < run->result_count; i++)
-        total +=
-            run->results[i].sample_count < most_each ? run->results[i].sample_count : most_each;
+    for (const struct run *run = outcome->runs; run < outcome->runs + outcome->count; run++)
+        for (size_t i = 0; i < run->result_count; i++)
+            total +=
+                run->results[i].sample_count < most_each ? run->results[i].sample_count : most_each;
     return total;
 }
 
-/* Cuts the longest lists first. */
-static void keep_samples(struct run *run, size_t most)
+static void cut_samples(struct run *run, size_t most_each)
 {
-    if (count_samples(run, SIZE_MAX) <= most)
+    static const char note[] = "Not all samples are kept, since they were too many to send. The "
+                               "verdict and the figures are from all of them.";
+    for (size_t i = 0; i < run->result_count; i++) {
+        if (run->results[i].sample_count <= most_each)
+            continue;
+        run->results[i].sample_count = most_each;
+        if (!strlist_has(&run->notes, note))
+            strlist_add(&run->notes, note);
+    }
+}
+
+/* Cuts the longest lists first. */
+static void keep_samples(struct variant_runs *outcome, size_t most)
+{
+    if (count_samples(outcome, SIZE_MAX) <= most)
         return;
     size_t each = 0;
     for (size_t too_many = most + 1; each + 1 < too_many;) {
         size_t middle = (each + too_many) / 2;
-        *(count_samples(run, middle) <= most ? &each : &too_many) = middle;
+        *(count_samples(outcome, middle) <= most ? &each : &too_many) = middle;
     }
-    for (size_t i = 0; i < run->result_count; i++)
-        if (run->results[i].sample_count > each)
-            run->results[i].sample_count = each;
-    static const char note[] = "Not all samples are kept, since they were too many to send. The "
-                               "verdict and the figures are from all of them.";
-    if (!strlist_has(&run->notes, note))
-        strlist_add(&run->notes, note);
+    for (size_t i = 0; i < outcome->count; i++)
+        cut_samples(&outcome->runs[i], each);
 }
 
-json_t *upload_run_json(struct run *run)
+json_t *upload_body(struct variant_runs *outcome)
 {
-    keep_samples(run, MOST_SAMPLES);
-    return run_to_json(run, true);
+    keep_samples(outcome, MOST_SAMPLES);
+    return outcome->baseline ? variant_runs_to_json(outcome, true)
+                             : json_pack("{so}", "run", run_to_json(outcome->runs, true));
+}
+
+static bool shrink_samples(json_t *body)
+{
+    struct variant_runs outcome = {0};
+    struct error ignored;
+    const json_t *run = json_object_get(body, "run");
+    int status = run ? run_from_json(MEM_PUSH(outcome.runs, outcome.count), run, &ignored)
+                     : variant_runs_from_json(&outcome, body, &ignored);
+    size_t samples = status ? 0 : count_samples(&outcome, SIZE_MAX);
+    if (samples) {
+        keep_samples(&outcome, samples / SHRINK_FACTOR);
+        json_object_update_new(body, upload_body(&outcome));
+    }
+    variant_runs_release(&outcome);
+    return samples > 0;
+}
+
+static bool clear_profiles(json_t *run)
+{
+    json_t *profiles = json_object_get(run, "profiles");
+    return json_array_size(profiles) && json_array_clear(profiles) == 0;
 }
 
 /* Makes a refused result smaller by what is least missed: most of its samples, then its profiles,
  * then its log. Returns false if none of them is left. */
 static bool shrink(json_t *body)
 {
-    struct run run = {0};
-    struct error ignored;
-    json_t *whole = json_object_get(body, "run");
-    size_t samples = run_from_json(&run, whole, &ignored) ? 0 : count_samples(&run, SIZE_MAX);
-    if (samples) {
-        keep_samples(&run, samples / SHRINK_FACTOR);
-        json_object_set_new(body, "run", run_to_json(&run, true));
-    }
-    run_release(&run);
-    if (samples)
+    if (shrink_samples(body))
         return true;
-    json_t *profiles = json_object_get(whole, "profiles");
-    return (json_array_size(profiles) ? json_array_clear(profiles)
-                                      : json_object_del(body, "log")) == 0;
+    const json_t *variants = json_object_get(body, "variants");
+    bool cleared = clear_profiles(json_object_get(body, "run"));
+    for (size_t i = 0; i < json_array_size(variants); i++)
+        cleared |= clear_profiles(json_array_get(variants, i));
+    return cleared || json_object_del(body, "log") == 0;
 }
 
 static int post(struct api_client *api, const struct spool_entry *entry, bool keep_trying,
@@ -115,6 +140,7 @@ static void replace_with_refusal(struct spool_entry *entry, struct error *err)
     error_prepend(err, "the server refused the result");
     err->kind = ERROR_SYSTEM;
     run_fail(&refused, err);
+    json_object_del(body, "variants");
     json_object_set_new(body, "run", run_to_json(&refused, true));
     run_release(&refused);
 }

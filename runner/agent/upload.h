@@ -3,11 +3,12 @@
 #define TARE_RUNNER_AGENT_UPLOAD_H
 
 #include "common/base/api_client.h"
-#include "common/model/run.h"
+#include "common/model/variants.h"
 #include "runner/agent/spool.h"
 
-/* A finished run as it is sent. If its samples pass what a server takes, it loses some. */
-json_t *upload_run_json(struct run *run);
+/* What job_run gave, as the new body of a call. If its samples pass what a server takes, it loses
+ * some. */
+json_t *upload_body(struct variant_runs *outcome);
 
 /* Sends the entry and releases it. With `keep_trying` it waits for an unreachable server; after
  * a signal it makes one more short try. An incomplete entry reports that its runner died.

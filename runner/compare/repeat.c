@@ -73,18 +73,39 @@ char *repeat_command(const struct compare_options *options, const struct run *ru
     return buf_take(&line);
 }
 
+/* Whether --variant can say it, or for the baseline, BASE can. */
+static bool fits_flag(const struct variant *variant, bool is_baseline)
+{
+    size_t sources = variant->patches.count + (variant->rev != NULL);
+    return !variant_has_settings(variant) && sources == (is_baseline ? 0 : 1) &&
+           (!variant->rev || variant->own_config);
+}
+
+/* For variants that came from a server. Whoever repeats them has to bring the files. */
+static void append_variants(struct buf *line, const struct variants *variants)
+{
+    for (size_t i = 0; i < variants->count; i++) {
+        if (!fits_flag(&variants->items[i], i == 0)) {
+            append_flag(line, "--variants", "variants.yml");
+            return;
+        }
+    }
+    for (const struct variant *each = variants->items + 1; each < variants->items + variants->count;
+         each++) {
+        char *word =
+            str_format("%s=%s", each->name, each->rev ? each->rev : each->patches.items->name);
+        append_flag(line, "--variant", word);
+        free(word);
+    }
+}
+
 char *repeat_variants(const struct compare_options *options, const struct variant_base *base,
                       int64_t seed)
 {
     struct buf line = {0};
     buf_printf(&line, "tare compare %.12s", base->commit);
-    for (size_t i = 1; i < base->variants->count && !options->source.file_flags; i++) {
-        const struct variant *variant = &base->variants->items[i];
-        const char *what = variant->patches.count ? variant->patches.items[0].name : variant->rev;
-        char *word = str_format("%s=%s", variant->name, what ? what : base->commit);
-        append_flag(&line, "--variant", word);
-        free(word);
-    }
+    if (!options->source.file_flags)
+        append_variants(&line, base->variants);
     append_options(&line, options, seed);
     return buf_take(&line);
 }

@@ -10,7 +10,7 @@
 enum { LONGEST_REASON = 2000 };
 
 /* Returns NULL, or why the run's state does not allow it. */
-typedef const char *decider(struct call *call, const struct run *run, const char *reason);
+typedef const char *decider(struct call *call, const struct run_record *record, const char *reason);
 
 static void decide(struct call *call, decider *apply, const char *done)
 {
@@ -23,7 +23,7 @@ static void decide(struct call *call, decider *apply, const char *done)
     struct run_record record = {0};
     store_begin(call->store);
     run_record_read(call->store, call->run_id, &record);
-    const char *refusal = apply(call, &record.run, reason);
+    const char *refusal = apply(call, &record, reason);
     if (refusal)
         reply_error(call->request, 409, "run %" PRId64 " %s", call->run_id, refusal);
     else
@@ -34,35 +34,40 @@ static void decide(struct call *call, decider *apply, const char *done)
     run_record_release(&record);
 }
 
-static const char *cancel(struct call *call, const struct run *run, const char *reason)
+static const char *cancel(struct call *call, const struct run_record *record, const char *reason)
 {
-    return queue_cancel(call->store, run->id, call->who, reason) ? NULL : "has already ended";
+    return queue_cancel(call->store, record->run.id, call->who, reason) ? NULL
+                                                                        : "has already ended";
 }
 
-static const char *approve(struct call *call, const struct run *run, const char *reason)
+static const char *approve(struct call *call, const struct run_record *record, const char *reason)
 {
     (void)reason;
-    return queue_approve(call->store, run->id, call->who) ? NULL : "is not waiting for approval";
+    return queue_approve(call->store, record->run.id, call->who) ? NULL
+                                                                 : "is not waiting for approval";
 }
 
-static const char *accept_regression(struct call *call, const struct run *run, const char *reason)
+static const char *accept_regression(struct call *call, const struct run_record *record,
+                                     const char *reason)
 {
-    enum gate_outcome outcome = gate_judge(run, false, NULL).outcome;
+    enum gate_outcome outcome = gate_judge(&record->run, false, NULL).outcome;
+    if (record->columns.count)
+        return "compares variants and gates no change, so it has nothing to accept";
     if (outcome == GATE_PENDING)
         return "has not finished yet";
     if (outcome == GATE_PASSED)
         return "has no regression to accept";
     if (outcome != GATE_REGRESSION)
         return "could not be measured, and that cannot be accepted";
-    if (acceptance_covers(call->store, run->id))
+    if (acceptance_covers(call->store, record->run.id))
         return "has already been accepted";
-    acceptance_give(call->store, run->id, call->who, reason);
+    acceptance_give(call->store, record->run.id, call->who, reason);
     return NULL;
 }
 
-static const char *withdraw(struct call *call, const struct run *run, const char *reason)
+static const char *withdraw(struct call *call, const struct run_record *record, const char *reason)
 {
-    return acceptance_withdraw(call->store, run->id, call->who, reason)
+    return acceptance_withdraw(call->store, record->run.id, call->who, reason)
                ? NULL
                : "has no acceptance to withdraw";
 }

@@ -32,6 +32,26 @@ static json_t *repo_as_given(const struct project *project)
     return text;
 }
 
+/* The runner gets the commits that the revisions meant when the run was queued. */
+static void pin_variants(json_t *job, const struct run_record *record)
+{
+    for (size_t i = 0; i < record->columns.count; i++) {
+        json_t *variant = json_array_get(json_object_get(job, "variants"), i);
+        if (member_given(variant, "rev"))
+            json_object_set_new(variant, "rev", json_string(record->columns.items[i].commit));
+    }
+}
+
+/* Whether the job has a member that its runner would overlook, and so measure something else. */
+static bool is_beyond_runner(const json_t *job, const json_t *application)
+{
+    static const char *const newer[] = {"config_path", "variants"};
+    for (size_t i = 0; i < COUNT_OF(newer); i++)
+        if (member_given(job, newer[i]) && !json_is_true(json_object_get(application, newer[i])))
+            return true;
+    return false;
+}
+
 json_t *job_view(struct call *call, int64_t id, const char *lease, bool old_runner)
 {
     struct store *store = call->store;
@@ -49,12 +69,7 @@ json_t *job_view(struct call *call, int64_t id, const char *lease, bool old_runn
                   "threshold", json_figure(record.threshold), "filters",
                   json_texts(&record.filters), "patches", "both", "config");
     json_object_set_new(job, "files", json_array());
-    const char *config_path = setting_text(&project, "config-path");
-    json_object_set_new(job, "config_path", json_text(config_path));
-    /* A runner that does not know this member would measure by the wrong tare.yml. Without a head
-     * it fails the run instead, and asks for the server's release. */
-    if (config_path && !json_is_true(json_object_get(call->body, "config_path")))
-        json_object_del(job, "head");
+    json_object_set_new(job, "config_path", json_text(setting_text(&project, "config-path")));
     json_object_set_new(job, "profile", json_boolean(wants_profile(&record)));
     json_object_set_new(job, "untrusted", json_boolean(record.untrusted));
     json_object_set_new(
@@ -77,6 +92,10 @@ json_t *job_view(struct call *call, int64_t id, const char *lease, bool old_runn
             inputs_add_to_job(job, &json);
         buf_release(&json);
     }
+    pin_variants(job, &record);
+    /* Without a head, a runner fails the run and asks for the server's release. */
+    if (is_beyond_runner(job, call->body))
+        json_object_del(job, "head");
     project_release(&project);
     run_record_release(&record);
     return job;

@@ -5,18 +5,17 @@
 #include "common/base/crypto.h"
 #include "common/base/log.h"
 #include "common/model/labels.h"
-#include "common/model/run_json.h"
-#include "common/model/runlog.h"
+#include "server/api/outcome.h"
 #include "server/api/route.h"
 #include "server/api/run_view.h"
 #include "server/queue/finish.h"
+#include "server/queue/forecast.h"
 #include "server/queue/requeue.h"
 #include "server/queue/scheduler.h"
 #include "server/settings/settings.h"
 #include "server/store/leases.h"
 #include "server/store/runs.h"
 #include "server/store/slurm_jobs.h"
-#include "verdict/judge/gate.h"
 
 enum { LONGEST_NAME = 200, LONGEST_VERSION = 40, SECRET_BYTES = 16 };
 
@@ -24,7 +23,9 @@ struct lease_application {
     struct runner_offer runner;
     char *labels;
     char secret[CRYPTO_HEX_SIZE];
-    int64_t only_run; /* the one that a Slurm job's token is for */
+    int64_t only_run;  /* the one that a Slurm job's token is for */
+    int64_t runner_id; /* 0 if the runner is new */
+    bool outdated;     /* what is stored of the runner */
 };
 
 static int read_labels(const json_t *body, struct lease_application *application, struct error *err)
@@ -68,9 +69,11 @@ static int read_application(struct call *call, struct lease_application *applica
         return -1;
     runner->name = runner->name && *runner->name ? runner->name : "a runner";
     runner->sandbox = json_is_true(json_object_get(call->body, "sandbox"));
+    runner->variants = json_is_true(json_object_get(call->body, "variants"));
     runner->project_id = call->grant.project_id;
     runner->embedded = call->embedded;
     application->only_run = slurm_job_run_of_token(call->store, call->grant.token_id);
+    application->runner_id = runner_find(call->store, runner, &application->outdated);
     return 0;
 }
 
@@ -82,11 +85,8 @@ static int64_t next_run(struct store *store, const struct lease_application *app
         return application->only_run;
     struct subqueues subqueues = {0};
     subqueues_load(store, application->runner.project_id, &subqueues);
-    for (size_t i = 0; i < subqueues.count; i++) {
-        struct subqueue *subqueue = &subqueues.items[i];
-        subqueue->open = labels_cover(application->labels, subqueue->labels) &&
-                         (application->runner.sandbox || !subqueue->untrusted);
-    }
+    for (size_t i = 0; i < subqueues.count; i++)
+        subqueues.items[i].open = wait_with(&application->runner, &subqueues.items[i]) == WAIT_TURN;
     const struct subqueue *chosen = scheduler_pick(&subqueues);
     int64_t id = chosen ? chosen->first.id : 0;
     if (id && record_turn)
@@ -140,40 +140,44 @@ static void hand_out(struct call *call, const struct lease_application *applicat
                   unconfined ? ", which has no sandbox" : "");
 }
 
-void post_lease(struct call *call)
+static void answer_runner(struct call *call,
+                          void (*answer)(struct call *, const struct lease_application *))
 {
     struct error err;
     struct lease_application application = {0};
-    bool outdated = false;
-    if (read_application(call, &application, &err)) {
+    if (read_application(call, &application, &err))
         reply_failure(call->request, 400, &err);
-    } else {
-        reply_text(call->request, 204, "application/json");
-        /* Idle runners poll, and must not take the write lock to learn that nothing waits. */
-        int64_t runner_id = runner_find(call->store, &application.runner, &outdated);
-        if (outdated || next_run(call->store, &application, false) ||
-            given_run(call->store, &application))
-            hand_out(call, &application);
-        else
-            live_note_runner(call->api->live, runner_id);
-    }
+    else
+        answer(call, &application);
     free(application.labels);
+}
+
+static void offer_work(struct call *call, const struct lease_application *application)
+{
+    reply_text(call->request, 204, "application/json");
+    /* Idle runners poll, and must not take the write lock to learn that nothing waits. */
+    if (application->outdated || next_run(call->store, application, false) ||
+        given_run(call->store, application))
+        hand_out(call, application);
+    else
+        live_note_runner(call->api->live, application->runner_id);
+}
+
+void post_lease(struct call *call)
+{
+    answer_runner(call, offer_work);
+}
+
+static void note_leaving(struct call *call, const struct lease_application *application)
+{
+    if (application->runner_id)
+        live_set_runner_gone(call->api->live, application->runner_id);
+    reply_json(call->request, 200, json_object());
 }
 
 void post_leave(struct call *call)
 {
-    struct error err;
-    struct lease_application application = {0};
-    bool outdated = false;
-    if (read_application(call, &application, &err)) {
-        reply_failure(call->request, 400, &err);
-    } else {
-        int64_t runner_id = runner_find(call->store, &application.runner, &outdated);
-        if (runner_id)
-            live_set_runner_gone(call->api->live, runner_id);
-        reply_json(call->request, 200, json_object());
-    }
-    free(application.labels);
+    answer_runner(call, note_leaving);
 }
 
 /* Returns the run's state if the caller is its latest runner, and makes the reply either way.
@@ -215,43 +219,39 @@ void post_release(struct call *call)
                   lost ? "lost its runner" : "was handed back", outcome);
 }
 
-static int read_upload(const json_t *body, struct run *run, struct buf *log, struct error *err)
+static void note_sandbox(struct call *call, struct run *run)
 {
-    if (run_from_json(run, json_object_get(body, "run"), err))
-        return -1;
-    if (run->state != RUN_DONE && run->state != RUN_FAILED)
-        return error_set(err, ERROR_INPUT, "only a run that is done or failed can be uploaded");
-    run->verdict = run->state == RUN_DONE ? run_worst_verdict(run) : VERDICT_FAILED;
-    const char *text = json_get_text(body, "log");
-    struct runlog cut = {0};
-    if (text)
-        runlog_append(&cut, text, strlen(text));
-    /* A log that the runner has already shortened says how much is missing, so it is kept as it
-     * is. */
-    if (text && cut.total_bytes == strlen(text) && cut.total_bytes <= RUNLOG_LIMIT)
-        buf_puts(log, text);
-    else
-        runlog_text(&cut, log);
-    runlog_release(&cut);
-    return 0;
+    if (is_unconfined(call->store, call->run_id))
+        strlist_add(&run->notes, "The runner has no sandbox, so this run was not confined.");
 }
 
-static void store_upload(struct call *call, struct run *run, const char *log)
+/* Begins the transaction, and returns whether the run still waits for this runner's result. */
+static bool begin_storing(struct call *call)
+{
+    store_begin(call->store);
+    enum run_state state = check_lease(call, true);
+    return state == RUN_RUNNING || state == RUN_QUEUED;
+}
+
+static void log_end(const struct call *call, enum verdict verdict)
+{
+    log_event("run %" PRId64 " ended: %s", call->run_id, verdict_names[verdict]);
+}
+
+static void store_run(struct call *call, struct run *run, const char *log)
 {
     struct finish finish = {0};
     finish_init(&finish, call->api->data_dir, call->store, call->run_id, run);
-    store_begin(call->store);
-    enum run_state state = check_lease(call, true);
-    bool wanted = state == RUN_RUNNING || state == RUN_QUEUED;
-    if (wanted && is_unconfined(call->store, call->run_id))
-        strlist_add(&run->notes, "The runner has no sandbox, so this run was not confined.");
+    bool wanted = begin_storing(call);
+    if (wanted)
+        note_sandbox(call, run);
     bool ended = wanted && finish_run(&finish, call->store, call->run_id, run, log);
     if (ended)
-        runner_count_run(call->store, call->run_id, run);
+        runner_count_run(call->store, call->run_id, run, 1);
     if (call_commit(call) && wanted) {
         live_forget(call->api->live, call->run_id);
         if (ended)
-            log_event("run %" PRId64 " ended: %s", call->run_id, verdict_names[run->verdict]);
+            log_end(call, run->verdict);
         else
             log_event("run %" PRId64 " cannot measure its base %.12s, and is queued again against "
                       "%.12s",
@@ -260,15 +260,31 @@ static void store_upload(struct call *call, struct run *run, const char *log)
     finish_release(&finish);
 }
 
+static void store_table(struct call *call, struct variant_runs *table, const char *log)
+{
+    enum verdict verdict = VERDICT_FAILED;
+    bool wanted = begin_storing(call);
+    if (wanted) {
+        for (size_t i = 0; i < table->count; i++)
+            note_sandbox(call, &table->runs[i]);
+        verdict = finish_table(call->store, call->run_id, table, log);
+        runner_count_run(call->store, call->run_id, table->runs, table->count);
+    }
+    if (call_commit(call) && wanted) {
+        live_forget(call->api->live, call->run_id);
+        log_end(call, verdict);
+    }
+}
+
 void post_result(struct call *call)
 {
-    struct run run = {0};
-    struct buf log = {0};
+    struct outcome outcome = {0};
     struct error err;
-    if (read_upload(call->body, &run, &log, &err))
+    if (outcome_read(&outcome, call, &err))
         reply_failure(call->request, 400, &err);
+    else if (outcome.table.count)
+        store_table(call, &outcome.table, buf_text(&outcome.log));
     else
-        store_upload(call, &run, buf_text(&log));
-    run_release(&run);
-    buf_release(&log);
+        store_run(call, &outcome.run, buf_text(&outcome.log));
+    outcome_release(&outcome);
 }

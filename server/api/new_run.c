@@ -40,9 +40,9 @@ static int read_class(const struct call *call, struct order *order, struct error
 
 static int read_body(struct call *call, struct submission *submission, struct error *err)
 {
-    static const char *const known[] = {"base",    "head",    "title", "threshold",
-                                        "filters", "patches", "both",  "config",
-                                        "parent",  "again",   "files", "labels"};
+    static const char *const known[] = {"base",    "head",   "title",   "threshold", "filters",
+                                        "patches", "both",   "config",  "parent",    "again",
+                                        "files",   "labels", "variants"};
     json_t *body = call->body;
     struct order *order = &submission->order;
     if (members_check(body, known, COUNT_OF(known), err) ||
@@ -56,8 +56,13 @@ static int read_body(struct call *call, struct submission *submission, struct er
     order->inputs = submission->inputs.data;
     bool patched = json_array_size(json_object_get(body, "patches")) ||
                    json_array_size(json_object_get(body, "files"));
-    order->origin = patched ? ORIGIN_PATCH : ORIGIN_API;
-    order->untrusted = order->inputs != NULL;
+    bool table = member_given(body, "variants");
+    if (table && (patched || submission->revisions[SIDE_HEAD]))
+        return error_set(err, ERROR_INPUT,
+                         "\"variants\" take the place of \"head\", \"patches\" and \"files\"; "
+                         "patches for all of them go in \"both\"");
+    order->origin = table ? ORIGIN_VARIANTS : patched ? ORIGIN_PATCH : ORIGIN_API;
+    order->untrusted = inputs_bring_code(body);
     order->approved_by = call->grant.role == ROLE_ADMIN ? call->who : NULL;
     order->submitted_by = call->who;
     order->again = json_is_true(json_object_get(body, "again"));
@@ -70,8 +75,9 @@ static int read_body(struct call *call, struct submission *submission, struct er
     if (member_given(body, "parent") &&
         run_project_id(call->store, order->parent_id) != call->project.id)
         return error_set(err, ERROR_INPUT, "\"parent\" must be the id of a run of this project");
-    if (!submission->revisions[SIDE_HEAD] && order->origin != ORIGIN_PATCH)
-        return error_set(err, ERROR_INPUT, "say what to measure, with \"head\" or \"patches\"");
+    if (!submission->revisions[SIDE_HEAD] && order->origin == ORIGIN_API)
+        return error_set(err, ERROR_INPUT,
+                         "say what to measure, with \"head\", \"patches\" or \"variants\"");
     return 0;
 }
 
@@ -115,7 +121,7 @@ static int resolve(struct call *call, struct repository *repository, struct subm
 static const char *find_branch(struct call *call, struct repository *repository,
                                const struct submission *submission)
 {
-    if (submission->order.origin == ORIGIN_PATCH)
+    if (submission->order.origin != ORIGIN_API)
         return NULL;
     if (mainline_position(call->store, call->project.id, submission->commits[SIDE_HEAD]))
         return call->project.branch;
@@ -127,6 +133,24 @@ static const char *find_branch(struct call *call, struct repository *repository,
     return missing ? NULL : submission->revisions[SIDE_HEAD];
 }
 
+/* A variant without a revision is at the base. */
+static int resolve_variants(const json_t *variants, struct repository *repository,
+                            struct submission *submission, struct error *err)
+{
+    struct order *order = &submission->order;
+    for (size_t i = 0; i < json_array_size(variants); i++) {
+        const char *revision = json_get_text(json_array_get(variants, i), "rev");
+        struct table_column *column = MEM_PUSH(order->columns.items, order->columns.count);
+        column->name = str_copy(json_get_text(json_array_get(variants, i), "name"));
+        memcpy(column->commit, submission->commits[SIDE_BASE], GIT_HASH_SIZE);
+        if (revision && mirror_resolve(&repository->mirror, revision, column->commit, err))
+            return error_wrap(err, "the variant %s", column->name);
+        column->subject = git_subject(&repository->mirror.git, column->commit);
+        order->untrusted |= revision && !repository_is_trusted(repository, column->commit);
+    }
+    return 0;
+}
+
 static int resolve_commits(struct call *call, struct submission *submission, struct error *err)
 {
     struct repository repository;
@@ -135,6 +159,9 @@ static int resolve_commits(struct call *call, struct submission *submission, str
         repository_open(&repository, call->api->data_dir, call->store, &call->project, err);
     if (!status)
         status = resolve(call, &repository, submission, err);
+    if (!status)
+        status =
+            resolve_variants(json_object_get(call->body, "variants"), &repository, submission, err);
     if (!status) {
         char parent[GIT_HASH_SIZE];
         for (int side = 0; side < SIDE_COUNT; side++) {
@@ -191,6 +218,7 @@ void post_run(struct call *call)
         place(call, &submission.order, NULL);
     for (int side = 0; side < SIDE_COUNT; side++)
         free(submission.subjects[side]);
+    table_columns_release(&submission.order.columns);
     buf_release(&submission.filters);
     buf_release(&submission.inputs);
 }

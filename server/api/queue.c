@@ -17,6 +17,8 @@ static const struct {
 } waits[WAIT_COUNT] = {
     [WAIT_RUNNER] = {"runner", "no runner is connected for this project"},
     [WAIT_LABELS] = {"labels", "no runner has the label"},
+    [WAIT_UPGRADE] = {"upgrade",
+                      "it compares variants, and every runner that fits it is too old for that"},
     [WAIT_SANDBOX] = {"sandbox", "it is untrusted, and no runner that fits it has a sandbox"},
     [WAIT_TURN] = {"turn", "waits for a runner to become free"},
     [WAIT_SLURM] = {"slurm", "waits to be handed to Slurm"},

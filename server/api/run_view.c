@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/model/run_json.h"
 #include "common/report/gate_json.h"
+#include "common/report/variants_json.h"
 #include "server/notify/run_status.h"
 #include "server/queue/forecast.h"
 #include "server/queue/live.h"
@@ -40,7 +41,9 @@ static json_t *outcome_at(struct call *call, const struct run_record *record, in
 static json_t *regression_beside_failure(struct call *call, const struct run_record *record)
 {
     return record->run.verdict == VERDICT_FAILED && record->counts[VERDICT_REGRESSION]
-               ? outcome_at(call, record, results_worst_regression(call->store, record->run.id))
+               ? outcome_at(
+                     call, record,
+                     results_worst_regression(call->store, record->run.id, record->run.variant))
                : json_null();
 }
 
@@ -70,10 +73,17 @@ static int64_t queue_position(struct call *call, const struct run_record *record
                : 0;
 }
 
+/* How many times an ordinary run's work it is. */
+static int64_t comparisons_in(const struct run_record *record)
+{
+    return record->columns.count ? (int64_t)record->columns.count - 1 : 1;
+}
+
 /* A guess from the project's latest runs, or from how far this one has come; 0 if neither tells. */
 static int64_t running_end_ms(struct call *call, const struct run_record *record)
 {
-    int64_t now_ms = clock_unix_ms(), usual_ms = runs_usual_ms(call->store, record->project_id);
+    int64_t now_ms = clock_unix_ms(),
+            usual_ms = runs_usual_ms(call->store, record->project_id) * comparisons_in(record);
     if (record->started_ms + usual_ms > now_ms)
         return record->started_ms + usual_ms;
     double fraction = 0;
@@ -113,7 +123,7 @@ static int64_t expected_end_ms(struct call *call, const struct run_record *recor
     if (!call->first_free_ms)
         find_first_free_runner(call);
     int64_t runners = call->busy_runners ? (int64_t)call->busy_runners : 1;
-    return call->first_free_ms + usual_ms * (1 + (position - 1) / runners);
+    return call->first_free_ms + usual_ms * (comparisons_in(record) + (position - 1) / runners);
 }
 
 static void add_pull_request(int64_t number, const char *title, const char *url, void *object)
@@ -175,6 +185,22 @@ json_t *labels_to_json(const char *labels)
     return array;
 }
 
+static json_t *columns_to_json(struct call *call, const struct run_record *record)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < record->columns.count; i++) {
+        const struct table_column *column = &record->columns.items[i];
+        const char *verdict =
+            column->verdict < VERDICT_COUNT ? verdict_names[column->verdict] : NULL;
+        json_array_append_new(list,
+                              json_pack("{so ss so so so}", "name", json_text(column->name),
+                                        "commit", column->commit, "subject",
+                                        json_text(column->subject), "verdict", json_text(verdict),
+                                        "worst", outcome_at(call, record, column->worst_position)));
+    }
+    return list;
+}
+
 static json_t *add_record(json_t *object, struct call *call, const struct run_record *record)
 {
     json_t *counts = json_object();
@@ -200,6 +226,7 @@ static json_t *add_record(json_t *object, struct call *call, const struct run_re
     json_object_set_new(object, "request", json_null());
     run_pull_visit(call->store, record->run.id, add_pull_request, object);
     add_decisions(object, call, record);
+    json_object_set_new(object, "columns", columns_to_json(call, record));
     json_object_set_new(object, "counts", counts);
     json_object_set_new(object, "worst", outcome_at(call, record, record->worst_position));
     json_object_set_new(object, "also_regressed", regression_beside_failure(call, record));
@@ -238,12 +265,23 @@ static json_t *other_classes(struct call *call, int64_t id)
     return list;
 }
 
-json_t *run_view_whole(struct call *call, int64_t id, bool raw)
+static void add_table(json_t *whole, struct call *call, const struct run *run, bool raw)
 {
-    struct run_record record = {0};
-    run_record_read(call->store, id, &record);
-    results_read(call->store, &record.run, raw);
-    json_t *whole = add_record(run_to_json(&record.run, raw), call, &record);
+    struct variant_runs table = {0};
+    results_read_table(call->store, run->id, raw, &table);
+    json_object_update_new(whole, variants_report_to_json(&table, raw, false));
+    if (run->state != RUN_DONE)
+        json_object_set_new(whole, "headline", json_null());
+    variant_runs_release(&table);
+}
+
+json_t *run_view_whole(struct call *call, struct run_record *record, bool raw)
+{
+    int64_t id = record->run.id;
+    results_read(call->store, &record->run, raw);
+    json_t *whole = add_record(run_to_json(&record->run, raw), call, record);
+    if (run_record_is_table(record))
+        add_table(whole, call, &record->run, raw);
     json_t *restarts = json_array();
     restarts_visit(call->store, id, add_restart, restarts);
     json_object_set_new(whole, "restarts", restarts);
@@ -251,6 +289,5 @@ json_t *run_view_whole(struct call *call, int64_t id, bool raw)
     struct thinned thinned = thinning_read(call->store, id);
     json_object_set_new(whole, "samples_thinned_ms", json_nonzero(thinned.samples_ms));
     json_object_set_new(whole, "log_removed_ms", json_nonzero(thinned.log_ms));
-    run_record_release(&record);
     return whole;
 }

@@ -3,10 +3,12 @@
 #define TARE_SERVER_API_RUN_VIEW_H
 
 #include "server/api/call.h"
+#include "server/store/runs.h"
 
 /* Null if there is no such run. */
 json_t *run_view_summary(struct call *call, int64_t id);
-json_t *run_view_whole(struct call *call, int64_t id, bool raw);
+/* Reads the results into `record`. */
+json_t *run_view_whole(struct call *call, struct run_record *record, bool raw);
 /* Labels with commas between them, or NULL, as an array. */
 json_t *labels_to_json(const char *labels);
 

@@ -65,12 +65,12 @@ static void add_runner(const struct runner_entry *runner, void *context)
         runner->run_id && call_may_see(call, run_project_id(call->store, runner->run_id));
     json_array_append_new(
         listing->list,
-        json_pack("{sI so ss so sb sb so so so so so sI sI so}", "id", (json_int_t)runner->id,
+        json_pack("{sI so ss so sb sb sb so so so so so sI sI so}", "id", (json_int_t)runner->id,
                   "name", json_text(offer->name), "state", state_names[state_of(call, runner)],
-                  "labels", labels_to_json(offer->labels), "sandbox", offer->sandbox, "embedded",
-                  offer->embedded, "project", json_text(project.name), "version",
-                  json_text(offer->version), "machine", describe_machine(runner), "noise",
-                  json_figure(runner->noise), "noise_history",
+                  "labels", labels_to_json(offer->labels), "sandbox", offer->sandbox, "variants",
+                  offer->variants, "embedded", offer->embedded, "project", json_text(project.name),
+                  "version", json_text(offer->version), "machine", describe_machine(runner),
+                  "noise", json_figure(runner->noise), "noise_history",
                   noise_history(call->store, runner->id), "runs", (json_int_t)runner->finished,
                   "last_seen_ms", (json_int_t)runner_seen_ms(call->api->live, runner), "run",
                   shows_run ? run_view_summary(call, runner->run_id) : json_null()));

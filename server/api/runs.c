@@ -1,8 +1,8 @@
 /* Reading runs. */
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "common/base/text.h"
+#include "common/base/url.h"
 #include "common/model/profile.h"
 #include "common/model/run_json.h"
 #include "common/report/report.h"
@@ -26,8 +26,7 @@ static json_t *next_page(const struct http_request *request, int64_t last_id)
         if (!value)
             continue;
         buf_printf(&path, "%s=", kept[i]);
-        for (const unsigned char *byte = (const unsigned char *)value; *byte; byte++)
-            buf_printf(&path, isalnum(*byte) ? "%c" : "%%%02X", *byte);
+        url_append_encoded(&path, value, "");
         buf_putc(&path, '&');
     }
     buf_printf(&path, "before=%" PRId64, last_id);
@@ -94,45 +93,106 @@ void get_runs(struct call *call)
     free(ids);
 }
 
-void get_run(struct call *call)
+typedef void record_replier(struct call *call, struct run_record *record);
+
+/* Replies about the call's run, or about the variant of it that the query names. */
+static void reply_about_run(struct call *call, record_replier *reply)
+{
+    const char *variant = httpd_parameter(call->request, "variant");
+    struct run_record record = {0};
+    if (variant ? run_record_read_variant(call->store, call->run_id, variant, &record)
+                : run_record_read(call->store, call->run_id, &record))
+        reply(call, &record);
+    else
+        reply_error(call->request, 404,
+                    "run %" PRId64 " compares no variant \"%s\" with a baseline", call->run_id,
+                    variant ? variant : "");
+    run_record_release(&record);
+}
+
+/* For what only a single variant has. For a whole table, makes the reply and returns false. */
+static bool require_two_sides(struct call *call, const struct run_record *record)
+{
+    if (!run_record_is_table(record))
+        return true;
+    reply_error(call->request, 400,
+                "run %" PRId64 " compares variants; name one with ?variant=", call->run_id);
+    return false;
+}
+
+static void reply_run(struct call *call, struct run_record *record)
 {
     bool raw = text_equal(httpd_parameter(call->request, "samples"), "1");
-    reply_json(call->request, 200, run_view_whole(call, call->run_id, raw));
+    reply_json(call->request, 200, run_view_whole(call, record, raw));
+}
+
+void get_run(struct call *call)
+{
+    reply_about_run(call, reply_run);
+}
+
+static const struct report_format {
+    const char *name, *type;
+    report_writer *write;
+    variants_writer *write_variants;
+} report_formats[] = {
+    {"text", "text/plain; charset=utf-8", report_table, report_variants_table},
+    {"markdown", "text/markdown; charset=utf-8", report_markdown, report_variants_markdown},
+    {"csv", "text/csv; charset=utf-8", report_csv, report_variants_csv}};
+
+static void write_report(struct call *call, struct run_record *record,
+                         const struct report_format *format)
+{
+    struct buf link = {0}, *out = reply_text(call->request, 200, format->type);
+    buf_printf(&link, "%s/runs/%" PRId64, call->api->options->public_url, call->run_id);
+    if (record->run.variant) {
+        buf_puts(&link, "?variant=");
+        url_append_encoded(&link, record->run.variant, "");
+    }
+    struct report_options options = {.link = link.data};
+    struct variant_runs table = {0};
+    if (run_record_is_table(record)) {
+        results_read_table(call->store, call->run_id, false, &table);
+        format->write_variants(out, &table, &options);
+    } else {
+        results_read(call->store, &record->run, false);
+        format->write(out, &record->run, &options);
+    }
+    variant_runs_release(&table);
+    buf_release(&link);
+}
+
+static void reply_report(struct call *call, struct run_record *record)
+{
+    const char *name = httpd_parameter(call->request, "format");
+    size_t i = 0;
+    while (name && i < COUNT_OF(report_formats) && !text_equal(name, report_formats[i].name))
+        i++;
+    if (i == COUNT_OF(report_formats))
+        reply_error(call->request, 400, "format must be text, markdown or csv");
+    else if (!run_is_finished(&record->run))
+        reply_error(call->request, 409, "run %" PRId64 " has not finished yet", call->run_id);
+    else
+        write_report(call, record, &report_formats[i]);
 }
 
 void get_report(struct call *call)
 {
-    static const struct {
-        const char *name, *type;
-        report_writer *write;
-    } formats[] = {{"text", "text/plain; charset=utf-8", report_table},
-                   {"markdown", "text/markdown; charset=utf-8", report_markdown},
-                   {"csv", "text/csv; charset=utf-8", report_csv}};
-    const char *name = httpd_parameter(call->request, "format");
-    size_t i = 0;
-    while (name && i < COUNT_OF(formats) && !text_equal(name, formats[i].name))
-        i++;
-    struct run_record record = {0};
-    run_record_read(call->store, call->run_id, &record);
-    results_read(call->store, &record.run, false);
-    char *link = str_format("%s/runs/%" PRId64, call->api->options->public_url, call->run_id);
-    if (i == COUNT_OF(formats))
-        reply_error(call->request, 400, "format must be text, markdown or csv");
-    else if (!run_is_finished(&record.run))
-        reply_error(call->request, 409, "run %" PRId64 " has not finished yet", call->run_id);
-    else
-        formats[i].write(reply_text(call->request, 200, formats[i].type), &record.run,
-                         &(struct report_options){.link = link});
-    free(link);
-    run_record_release(&record);
+    reply_about_run(call, reply_report);
+}
+
+static void reply_profiles(struct call *call, struct run_record *record)
+{
+    if (!require_two_sides(call, record))
+        return;
+    results_read(call->store, &record->run, false);
+    reply_json(call->request, 200,
+               json_pack("{so}", "profiles", profiles_to_json(&record->run, true)));
 }
 
 void get_profiles(struct call *call)
 {
-    struct run run = {.id = call->run_id};
-    results_read(call->store, &run, false);
-    reply_json(call->request, 200, json_pack("{so}", "profiles", profiles_to_json(&run, true)));
-    run_release(&run);
+    reply_about_run(call, reply_profiles);
 }
 
 void get_inputs(struct call *call)
@@ -145,17 +205,20 @@ void get_inputs(struct call *call)
     run_record_release(&record);
 }
 
-void get_config(struct call *call)
+static void reply_config(struct call *call, struct run_record *record)
 {
-    struct run run = {.id = call->run_id};
-    results_read(call->store, &run, false);
-    if (run.sides[SIDE_HEAD].config)
-        buf_puts(reply_text(call->request, 200, "text/plain; charset=utf-8"),
-                 run.sides[SIDE_HEAD].config);
+    results_read(call->store, &record->run, false);
+    const char *config = record->run.sides[SIDE_HEAD].config;
+    if (config)
+        buf_puts(reply_text(call->request, 200, "text/plain; charset=utf-8"), config);
     else
         reply_error(call->request, 404, "run %" PRId64 " has not reported a configuration",
                     call->run_id);
-    run_release(&run);
+}
+
+void get_config(struct call *call)
+{
+    reply_about_run(call, reply_config);
 }
 
 void get_log(struct call *call)
@@ -165,14 +228,15 @@ void get_log(struct call *call)
         live_log(call->api->live, call->run_id, out);
 }
 
-void get_samples(struct call *call)
+static void reply_samples(struct call *call, struct run_record *record)
 {
     const char *name = call_name(call);
-    if (!name)
+    if (!name || !require_two_sides(call, record))
         return;
     struct run holder = {0};
-    results_read_one(call->store, call->run_id, results_position(call->store, call->run_id, name),
-                     true, &holder);
+    results_read_one(call->store, call->run_id,
+                     results_position(call->store, call->run_id, record->run.variant, name), true,
+                     &holder);
     if (holder.result_count && holder.results->pairs && !holder.results->sample_count &&
         thinning_read(call->store, call->run_id).samples_ms)
         reply_error(call->request, 410,
@@ -183,4 +247,9 @@ void get_samples(struct call *call)
     else
         reply_error(call->request, 404, "run %" PRId64 " has no result \"%s\"", call->run_id, name);
     run_release(&holder);
+}
+
+void get_samples(struct call *call)
+{
+    reply_about_run(call, reply_samples);
 }

@@ -29,10 +29,10 @@ const struct result *bisecting_read_step(struct store *store,
 {
     int64_t id = bisection->run_ids[index];
     run_record_read(store, id, record);
-    int64_t position = results_position(store, id, bisection->name);
+    int64_t position = results_position(store, id, NULL, bisection->name);
     /* A benchmark that was skipped or failed has one result, under its own name. */
     if (position < 0 && bisection->benchmark)
-        position = results_position(store, id, bisection->benchmark);
+        position = results_position(store, id, NULL, bisection->benchmark);
     results_read_one(store, id, position, false, &record->run);
     return record->run.result_count ? record->run.results : NULL;
 }

@@ -1,6 +1,7 @@
 #include "server/queue/finish.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "common/base/log.h"
 #include "common/base/text.h"
@@ -139,4 +140,33 @@ void finish_release(struct finish *finish)
 {
     free(finish->next_subject);
     *finish = (struct finish){0};
+}
+
+enum verdict finish_table(struct store *store, int64_t id, const struct variant_runs *table,
+                          const char *log)
+{
+    const struct run *first = table->runs, *worst = first;
+    bool measured = false, bad_input = false;
+    for (const struct run *run = first; run < first + table->count; run++) {
+        worst = run->verdict < worst->verdict ? run : worst;
+        measured |= run->state == RUN_DONE;
+        bad_input |= run->bad_input;
+    }
+    struct run whole = {.state = measured ? RUN_DONE : RUN_FAILED,
+                        .verdict = worst->verdict,
+                        .error = measured ? NULL : first->error,
+                        .bad_input = bad_input,
+                        .sides[SIDE_HEAD].config = first->sides[SIDE_BASE].config,
+                        .seed = first->seed,
+                        .machine = first->machine,
+                        .sandboxed = first->sandboxed,
+                        .command = first->command,
+                        .measured_at = first->measured_at,
+                        .confidence = NAN,
+                        .build_s = NAN,
+                        .layout_s = NAN,
+                        .measure_s = NAN};
+    lease_resume(store, id);
+    results_insert_table(store, id, &whole, table, log);
+    return whole.verdict;
 }

@@ -4,7 +4,7 @@
 #ifndef TARE_SERVER_QUEUE_FINISH_H
 #define TARE_SERVER_QUEUE_FINISH_H
 
-#include "common/model/run.h"
+#include "common/model/variants.h"
 #include "server/store/store.h"
 
 /* What git has to say about a result. */
@@ -23,5 +23,9 @@ void finish_init(struct finish *finish, const char *data_dir, struct store *stor
 bool finish_run(const struct finish *finish, struct store *store, int64_t id, struct run *run,
                 const char *log);
 void finish_release(struct finish *finish);
+
+/* Inside a transaction: ends a table of variants. Returns its verdict, which is their worst. */
+enum verdict finish_table(struct store *store, int64_t id, const struct variant_runs *table,
+                          const char *log);
 
 #endif

@@ -42,12 +42,14 @@ bool runner_is_present(struct live *live, const struct runner_entry *runner, int
                (lease_ms > LEAST_ABSENCE_MS ? lease_ms : LEAST_ABSENCE_MS);
 }
 
-static enum wait wait_with(const struct runner_offer *runner, const struct subqueue *subqueue)
+enum wait wait_with(const struct runner_offer *runner, const struct subqueue *subqueue)
 {
     if (runner->project_id && runner->project_id != subqueue->project_id)
         return WAIT_RUNNER;
     if (!labels_cover(runner->labels, subqueue->labels))
         return WAIT_LABELS;
+    if (subqueue->of_variants && !runner->variants)
+        return WAIT_UPGRADE;
     return subqueue->untrusted && !runner->sandbox ? WAIT_SANDBOX : WAIT_TURN;
 }
 

@@ -10,7 +10,18 @@
 #include "server/store/subqueues.h"
 
 /* What a run waits for, from the furthest from starting to the nearest. */
-enum wait { WAIT_RUNNER, WAIT_LABELS, WAIT_SANDBOX, WAIT_TURN, WAIT_SLURM, WAIT_COUNT };
+enum wait {
+    WAIT_RUNNER,
+    WAIT_LABELS,
+    WAIT_UPGRADE,
+    WAIT_SANDBOX,
+    WAIT_TURN,
+    WAIT_SLURM,
+    WAIT_COUNT
+};
+
+/* WAIT_TURN if the runner can take the runs of the subqueue, or else why not. */
+enum wait wait_with(const struct runner_offer *runner, const struct subqueue *subqueue);
 
 struct forecast_step {
     int64_t run_id;

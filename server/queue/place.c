@@ -8,8 +8,8 @@
 
 /* A run that a gate waits for goes first. The numbers are stored. */
 static const int priorities[ORIGIN_COUNT] = {
-    [ORIGIN_API] = 20,   [ORIGIN_PULL] = 15,  [ORIGIN_PUSH] = 10,   [ORIGIN_PATCH] = 10,
-    [ORIGIN_BISECT] = 6, [ORIGIN_ANCHOR] = 4, [ORIGIN_BACKFILL] = 2};
+    [ORIGIN_API] = 20,      [ORIGIN_PULL] = 15,  [ORIGIN_PUSH] = 10,  [ORIGIN_PATCH] = 10,
+    [ORIGIN_VARIANTS] = 10, [ORIGIN_BISECT] = 6, [ORIGIN_ANCHOR] = 4, [ORIGIN_BACKFILL] = 2};
 
 static void hash_comparison(const struct project *project, const struct order *order,
                             char hash[CRYPTO_HEX_SIZE])
@@ -20,6 +20,8 @@ static void hash_comparison(const struct project *project, const struct order *o
                isnan(order->threshold) ? -1 : order->threshold,
                order->filters ? order->filters : "");
     buf_puts(&text, order->inputs ? order->inputs : "");
+    for (size_t i = 0; i < order->columns.count; i++)
+        buf_printf(&text, " %s", order->columns.items[i].commit);
     if (setting_text(project, "config-path"))
         buf_printf(&text, "\n%s", setting_text(project, "config-path"));
     crypto_sha256(text.data, text.size, hash);
@@ -29,7 +31,8 @@ static void hash_comparison(const struct project *project, const struct order *o
 static int64_t find_same(struct store *store, const struct placing *placing)
 {
     const struct order *order = placing->order;
-    bool asked = order->origin == ORIGIN_API || order->origin == ORIGIN_PATCH;
+    bool asked = order->origin == ORIGIN_API || order->origin == ORIGIN_PATCH ||
+                 order->origin == ORIGIN_VARIANTS;
     /* A late push to a request's branch must not bring back the run that a newer one cancelled. */
     bool stays_cancelled =
         order->origin == ORIGIN_PUSH && !text_equal(order->branch, placing->project->branch);

@@ -173,7 +173,7 @@ int submit_jobs(const struct worker *worker, struct error *err)
     subqueues_load(worker->store, 0, &subqueues);
     slurm_jobs_read(worker->store, &jobs);
     int status = store_check(worker->store, err);
-    /* A class's trusted and untrusted subqueues are adjacent. */
+    /* The subqueues of a class are adjacent. */
     for (size_t first = 0, end = 0; first < subqueues.count && !status; first = end) {
         const struct subqueue *subqueue = &subqueues.items[first];
         while (end < subqueues.count && subqueues.items[end].project_id == subqueue->project_id &&

@@ -12,6 +12,10 @@ static const char *const secret_words[] = {"secret", "sha256", "password", "cred
 /* Columns that may hold an address, and so a password. */
 static const char *const address_columns[] = {"repo", "url", "value"};
 
+#define RUN_OF_RESULT                                                                              \
+    "CROSS JOIN runs r ON r.id = t.run_id CROSS JOIN projects p ON p.id = r.project_id"
+#define RESULT_MEMBERS "name unit better base head change compare low high pairs layouts verdict"
+
 /* Columns from other tables, added so that it can be read without joining others. */
 static const struct extra_columns {
     const char *table, *columns, *joins;
@@ -19,14 +23,28 @@ static const struct extra_columns {
 } extras[] = {
     {"runs", "p.name AS project", "CROSS JOIN projects p ON p.id = t.project_id", ""},
     {"results", "p.name AS project, r.base AS base_commit, r.head AS head_commit, r.finished_ms",
-     "CROSS JOIN runs r ON r.id = t.run_id CROSS JOIN projects p ON p.id = r.project_id",
-     "name unit better base head change compare low high pairs layouts verdict"},
+     RUN_OF_RESULT, RESULT_MEMBERS},
     {"points",
      "p.name AS project, s.name, m.name AS machine, c.hash AS \"commit\", c.position, c.date_ms",
      "CROSS JOIN series s ON s.id = t.series_id CROSS JOIN projects p ON p.id = s.project_id"
      " CROSS JOIN machines m ON m.id = t.machine_id CROSS JOIN commits c ON c.id = t.commit_id",
      ""},
 };
+
+/* A variant and its baseline have commits of their own. */
+static const struct extra_columns results_with_variants = {
+    "results",
+    "p.name AS project, coalesce(b.hash, r.base) AS base_commit,"
+    " coalesce(v.hash, r.head) AS head_commit, r.finished_ms",
+    RUN_OF_RESULT " LEFT JOIN variants b ON b.run_id = r.id AND b.position = 0"
+                  " LEFT JOIN variants v ON v.run_id = r.id AND v.name = t.variant",
+    RESULT_MEMBERS};
+
+/* An export does not migrate, so the database may be from before them. */
+static bool has_variants(struct store *store)
+{
+    return sql_integer(store, "SELECT 1 FROM sqlite_master WHERE name = 'variants'", NULL);
+}
 
 static bool is_among(const char *name, const char *const *names, size_t count)
 {
@@ -73,6 +91,8 @@ static char *make_query(struct store *store, const char *table,
     for (size_t i = 0; i < COUNT_OF(extras); i++)
         if (text_equal(table, extras[i].table))
             extra = &extras[i];
+    if (text_equal(table, results_with_variants.table) && has_variants(store))
+        extra = &results_with_variants;
     struct buf sql = {0};
     buf_printf(&sql, "SELECT %s", extra ? extra->columns : "");
     struct strlist members = {0};
@@ -166,19 +186,23 @@ static struct export_field figure(double value)
     return (struct export_field){FIELD_FIGURE, .figure = value};
 }
 
+#define SAMPLES_WITH(variant)                                                                      \
+    "SELECT run_id, position, name, " variant ", pairs FROM samples"                               \
+    " CROSS JOIN results USING (run_id, position)"
+
 static void export_samples(struct store *store, const struct export_writer *writer)
 {
-    static const char names[] = "run_id position name pair base head cell set head_first as_built";
+    static const char names[] =
+        "run_id position name pair base head cell set head_first as_built variant";
     struct strlist columns = {0};
     strlist_split(&columns, names, strlen(names), ' ');
     writer->start(writer->context, &columns);
-    struct rows rows = sql_query(store,
-                                 "SELECT run_id, position, name, pairs FROM samples"
-                                 " CROSS JOIN results USING (run_id, position)",
-                                 NULL);
+    struct rows rows = sql_query(
+        store, has_variants(store) ? SAMPLES_WITH("variant") : SAMPLES_WITH("NULL"), NULL);
     while (rows_next(&rows)) {
         int64_t run_id = rows_integer(&rows), position = rows_integer(&rows);
         struct export_field name = {FIELD_TEXT, .text = rows_text(&rows)};
+        const char *variant = rows_text(&rows);
         size_t size = 0;
         const void *blob = rows_blob(&rows, &size);
         struct result result = {0};
@@ -186,11 +210,19 @@ static void export_samples(struct store *store, const struct export_writer *writ
             sql_damaged(store, "a result");
         for (size_t i = 0; i < result.sample_count; i++) {
             const struct pair *pair = &result.samples[i];
-            write_row(store, writer,
-                      (struct export_field[]){
-                          integer(run_id), integer(position), name, integer((int64_t)i),
-                          figure(pair->base), figure(pair->head), integer(pair->cell),
-                          integer(pair->set), integer(pair->head_first), integer(pair->as_built)});
+            write_row(
+                store, writer,
+                (struct export_field[]){integer(run_id),
+                                        integer(position),
+                                        name,
+                                        integer((int64_t)i),
+                                        figure(pair->base),
+                                        figure(pair->head),
+                                        integer(pair->cell),
+                                        integer(pair->set),
+                                        integer(pair->head_first),
+                                        integer(pair->as_built),
+                                        {variant ? FIELD_TEXT : FIELD_NULL, .text = variant}});
         }
         free(result.samples);
     }

@@ -4,8 +4,8 @@
 #include "server/store/decisions.h"
 #include "server/store/sql.h"
 
-const char *const origin_names[ORIGIN_COUNT] = {"push",     "request", "patch", "pull",
-                                                "backfill", "anchor",  "bisect"};
+const char *const origin_names[ORIGIN_COUNT] = {"push",     "request", "patch",  "pull",
+                                                "backfill", "anchor",  "bisect", "variants"};
 
 int64_t queue_find(struct store *store, const struct placing *placing, bool failed_too,
                    bool cancelled_too)
@@ -70,6 +70,7 @@ int64_t queue_insert(struct store *store, const struct placing *placing)
                TEXT(origin_names[order->origin]), TEXT(order->title), TEXT(order->branch),
                ID(order->parent_id), INTEGER(placing->priority), INTEGER(clock_unix_ms()),
                TEXT(placing->labels), INTEGER(order->untrusted), INTEGER(placing->held)));
+    table_columns_insert(store, id, &order->columns);
     if (order->untrusted && order->submitted_by)
         decision_insert(store, id, DECISION_SUBMIT, order->submitted_by, NULL);
     if (order->untrusted && order->approved_by)

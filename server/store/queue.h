@@ -6,6 +6,7 @@
 #include "common/base/crypto.h"
 #include "common/model/run.h"
 #include "server/store/projects.h"
+#include "server/store/variants.h"
 
 #define QUEUE_LIMIT 10000 /* queued runs of one project */
 #define MOST_CLASSES 8    /* of machines, for one project */
@@ -18,6 +19,7 @@ enum origin {
     ORIGIN_BACKFILL,
     ORIGIN_ANCHOR,
     ORIGIN_BISECT,
+    ORIGIN_VARIANTS, /* a table of them; see variants.h */
     ORIGIN_COUNT
 };
 
@@ -27,10 +29,11 @@ extern const char *const origin_names[ORIGIN_COUNT];
 struct order {
     enum origin origin;
     const char *commits[SIDE_COUNT], *subjects[SIDE_COUNT];
-    bool against_parent; /* the base is the head's first parent */
-    double threshold;    /* NAN: as tare.yml says */
-    const char *filters; /* a glob a line, or NULL */
-    const char *inputs;  /* JSON, or NULL */
+    bool against_parent;          /* the base is the head's first parent */
+    double threshold;             /* NAN: as tare.yml says */
+    const char *filters;          /* a glob a line, or NULL */
+    const char *inputs;           /* JSON, or NULL */
+    struct table_columns columns; /* of ORIGIN_VARIANTS, whose two commits are the same */
     const char *title, *branch;
     int64_t parent_id;
     bool again;         /* do not join a run of the same comparison */

@@ -24,13 +24,15 @@ static json_t *without_nulls(json_t *object)
     return object;
 }
 
-static void insert_result(struct store *store, int64_t id, size_t position,
+static void insert_result(struct store *store, int64_t id, size_t position, const char *variant,
                           const struct result *result)
 {
     struct buf json = {0}, blob = {0};
     json_append(&json, without_nulls(result_to_json(result, false)), false);
-    sql_run(store, "INSERT INTO results (run_id, position, name, json) VALUES (?, ?, ?, ?)",
-            VALUES(ID(id), INTEGER(position), TEXT(result->name), TEXT(json.data)));
+    sql_run(store,
+            "INSERT INTO results (run_id, position, name, json, variant)"
+            " VALUES (?, ?, ?, ?, ?)",
+            VALUES(ID(id), INTEGER(position), TEXT(result->name), TEXT(json.data), TEXT(variant)));
     if (result->sample_count) {
         samples_pack(result, &blob);
         sql_run(store, "INSERT INTO samples (run_id, position, pairs) VALUES (?, ?, ?)",
@@ -64,18 +66,18 @@ static int64_t worst_position(const struct run *run)
     return worst;
 }
 
-static void insert_report(struct store *store, int64_t id, const struct run *run, const char *log)
+/* The run without its results. The caller frees it. */
+static char *report_json(const struct run *run)
 {
     struct run bare = *run;
     struct buf json = {0};
     bare.result_count = 0;
     json_append(&json, without_nulls(run_to_json(&bare, true)), false);
-    sql_run(store, "INSERT INTO reports (run_id, json, log) VALUES (?, ?, ?)",
-            VALUES(ID(id), TEXT(json.data), TEXT(log)));
-    buf_release(&json);
+    return buf_take(&json);
 }
 
-void results_insert(struct store *store, int64_t id, const struct run *run, const char *log)
+/* Returns false if the run had ended already. */
+static bool end_run(struct store *store, int64_t id, const struct run *run, const char *log)
 {
     if (!sql_run(store,
                  "UPDATE runs SET state = ?, verdict = ?, error = ?, base_label = ?,"
@@ -85,10 +87,20 @@ void results_insert(struct store *store, int64_t id, const struct run *run, cons
                         TEXT(run->error), TEXT(run->sides[SIDE_BASE].label),
                         TEXT(run->sides[SIDE_HEAD].label), INTEGER(worst_position(run)),
                         INTEGER(clock_unix_ms()), ID(id))))
+        return false;
+    char *json = report_json(run);
+    sql_run(store, "INSERT INTO reports (run_id, json, log) VALUES (?, ?, ?)",
+            VALUES(ID(id), TEXT(json), TEXT(log)));
+    free(json);
+    return true;
+}
+
+void results_insert(struct store *store, int64_t id, const struct run *run, const char *log)
+{
+    if (!end_run(store, id, run, log))
         return;
-    insert_report(store, id, run, log);
     for (size_t i = 0; i < run->result_count; i++)
-        insert_result(store, id, i, &run->results[i]);
+        insert_result(store, id, i, NULL, &run->results[i]);
     sql_announce_run(store, id); /* the listener may judge the results */
     struct run_record record = {0};
     if (run_record_read(store, id, &record) && run->state == RUN_DONE)
@@ -104,6 +116,26 @@ void results_insert_failure(struct store *store, int64_t id, const struct error 
     run_release(&run);
 }
 
+void results_insert_table(struct store *store, int64_t id, const struct run *whole,
+                          const struct variant_runs *table, const char *log)
+{
+    if (!end_run(store, id, whole, log))
+        return;
+    size_t position = 0;
+    for (const struct run *run = table->runs; run < table->runs + table->count; run++) {
+        char *json = report_json(run);
+        sql_run(store,
+                "UPDATE variants SET verdict = ?, worst_position = ? + nullif(?, -1), json = ?"
+                " WHERE run_id = ? AND name = ?",
+                VALUES(TEXT(verdict_names[run->verdict]), INTEGER(position),
+                       INTEGER(worst_position(run)), TEXT(json), ID(id), TEXT(run->variant)));
+        free(json);
+        for (size_t i = 0; i < run->result_count; i++)
+            insert_result(store, id, position++, run->variant, &run->results[i]);
+    }
+    sql_announce_run(store, id);
+}
+
 static json_t *parse_column(struct rows *rows)
 {
     struct error ignored;
@@ -111,15 +143,12 @@ static json_t *parse_column(struct rows *rows)
     return json_parse("", text, strlen(text), &ignored);
 }
 
-static void read_range(struct store *store, int64_t id, int64_t first, int64_t last, bool raw,
-                       struct run *into)
+#define RESULTS_OF_RUN                                                                             \
+    "SELECT json, CASE WHEN ?2 THEN (SELECT pairs FROM samples s"                                  \
+    " WHERE s.run_id = ?1 AND s.position = r.position) END FROM results r WHERE run_id = ?1"
+
+static void read_results(struct rows rows, struct run *into)
 {
-    struct rows rows = sql_query(store,
-                                 "SELECT json, CASE WHEN ?4 THEN (SELECT pairs FROM samples s"
-                                 "  WHERE s.run_id = ?1 AND s.position = r.position) END"
-                                 " FROM results r WHERE run_id = ?1 AND position BETWEEN ?2 AND ?3"
-                                 " ORDER BY position",
-                                 VALUES(ID(id), INTEGER(first), INTEGER(last), INTEGER(raw)));
     while (rows_next(&rows)) {
         struct error ignored;
         size_t size = 0;
@@ -127,26 +156,38 @@ static void read_range(struct store *store, int64_t id, int64_t first, int64_t l
         const void *blob = rows_blob(&rows, &size);
         if (result_from_json(into, json, &ignored) ||
             (blob && !samples_unpack(&into->results[into->result_count - 1], blob, size)))
-            sql_damaged(store, "a result");
+            sql_damaged(rows.store, "a result");
         json_decref(json);
     }
 }
 
 void results_read_one(struct store *store, int64_t id, int64_t position, bool raw, struct run *into)
 {
-    read_range(store, id, position, position, raw, into);
+    read_results(sql_query(store, RESULTS_OF_RUN " AND position = ?3",
+                           VALUES(ID(id), INTEGER(raw), INTEGER(position))),
+                 into);
 }
 
-/* Keeps the server's record of which commits were compared; a runner's report cannot change it. */
+static void swap_texts(char **left, char **right)
+{
+    char *held = *left;
+    *left = *right;
+    *right = held;
+}
+
+/* Keeps the server's record of what was compared; a runner's report cannot change it. */
 static void replace_with_report(struct run *run, struct run *report)
 {
     report->id = run->id;
+    if (!report->measured_at) /* a runner of an earlier release does not say */
+        swap_texts(&report->measured_at, &run->measured_at);
+    if (run->variant)
+        swap_texts(&report->variant, &run->variant);
     for (int side = 0; side < SIDE_COUNT; side++) {
-        struct run_side reported = report->sides[side];
-        report->sides[side] = run->sides[side];
-        report->sides[side].config = reported.config;
-        run->sides[side] = reported;
-        run->sides[side].config = NULL;
+        struct run_side *reported = &report->sides[side], *known = &run->sides[side];
+        memcpy(reported->commit, known->commit, sizeof known->commit);
+        swap_texts(&reported->subject, &known->subject);
+        swap_texts(&reported->name, &known->name);
     }
     run_release(run);
     *run = *report;
@@ -154,8 +195,13 @@ static void replace_with_report(struct run *run, struct run *report)
 
 void results_read(struct store *store, struct run *run, bool raw)
 {
-    struct rows rows =
-        sql_query(store, "SELECT json FROM reports WHERE run_id = ?", VALUES(ID(run->id)));
+    char *variant = str_copy(run->variant);
+    /* A table that failed as a whole has one report for all its variants. */
+    struct rows rows = sql_query(
+        store,
+        "SELECT coalesce((SELECT json FROM variants WHERE run_id = ?1 AND name = ?2), json)"
+        " FROM reports WHERE run_id = ?1",
+        VALUES(ID(run->id), TEXT(variant)));
     while (rows_next(&rows)) {
         struct error ignored;
         struct run report = {0};
@@ -165,24 +211,46 @@ void results_read(struct store *store, struct run *run, bool raw)
         replace_with_report(run, &report);
         json_decref(json);
     }
-    read_range(store, run->id, 0, INT64_MAX, raw, run);
+    read_results(sql_query(store, RESULTS_OF_RUN " AND variant IS ?3 ORDER BY position",
+                           VALUES(ID(run->id), INTEGER(raw), TEXT(variant))),
+                 run);
+    free(variant);
 }
 
-int64_t results_position(struct store *store, int64_t id, const char *name)
+void results_read_table(struct store *store, int64_t id, bool raw, struct variant_runs *table)
 {
-    return sql_integer(store, "SELECT position + 1 FROM results WHERE run_id = ? AND name = ?",
-                       VALUES(ID(id), TEXT(name))) -
+    struct table_columns columns = {0};
+    table_columns_read(store, id, &columns);
+    table->baseline = columns.count ? str_copy(columns.items->name) : NULL;
+    for (size_t i = 1; i < columns.count; i++) {
+        struct run_record record = {0};
+        run_record_read_variant(store, id, columns.items[i].name, &record);
+        results_read(store, &record.run, raw);
+        *MEM_PUSH(table->runs, table->count) = record.run;
+        record.run = (struct run){0};
+        run_record_release(&record);
+    }
+    table_columns_release(&columns);
+}
+
+int64_t results_position(struct store *store, int64_t id, const char *variant, const char *name)
+{
+    return sql_integer(store,
+                       "SELECT position + 1 FROM results WHERE run_id = ? AND name = ?"
+                       " AND variant IS ?",
+                       VALUES(ID(id), TEXT(name), TEXT(variant))) -
            1;
 }
 
-int64_t results_worst_regression(struct store *store, int64_t id)
+int64_t results_worst_regression(struct store *store, int64_t id, const char *variant)
 {
     return sql_integer(store,
-                       "SELECT position + 1 FROM results WHERE run_id = ?"
+                       "SELECT position + 1 FROM results WHERE run_id = ?1"
+                       " AND (?2 IS NULL OR variant = ?2)"
                        " AND json_extract(json, '$.verdict') = 'regression'"
                        " AND json_extract(json, '$.gate')"
                        " ORDER BY abs(json_extract(json, '$.change')) DESC LIMIT 1",
-                       VALUES(ID(id))) -
+                       VALUES(ID(id), TEXT(variant))) -
            1;
 }
 

@@ -13,14 +13,16 @@
 
 #define OFFER(offer)                                                                               \
     TEXT((offer)->name), INTEGER((offer)->project_id), INTEGER((offer)->embedded),                 \
-        TEXT((offer)->labels), INTEGER((offer)->sandbox), TEXT((offer)->version)
+        TEXT((offer)->labels), INTEGER((offer)->sandbox), TEXT((offer)->version),                  \
+        INTEGER((offer)->variants)
 
 int64_t runner_find(struct store *store, const struct runner_offer *offer, bool *outdated)
 {
     int64_t id = 0;
     *outdated = true;
     struct rows rows = sql_query(store,
-                                 "SELECT id, seen_ms, (labels, sandbox, version) IS (?4, ?5, ?6)"
+                                 "SELECT id, seen_ms,"
+                                 " (labels, sandbox, version, variants) IS (?4, ?5, ?6, ?7)"
                                  " FROM runners WHERE (name, project_id, embedded) = (?1, ?2, ?3)",
                                  VALUES(OFFER(offer)));
     while (rows_next(&rows)) {
@@ -36,7 +38,8 @@ int64_t runner_write(struct store *store, const struct runner_offer *offer)
     int64_t now_ms = clock_unix_ms();
     int64_t id = sql_integer(store,
                              "UPDATE runners SET labels = ?4, sandbox = ?5, version = ?6,"
-                             " seen_ms = ?7 WHERE (name, project_id, embedded) = (?1, ?2, ?3)"
+                             " variants = ?7, seen_ms = ?8"
+                             " WHERE (name, project_id, embedded) = (?1, ?2, ?3)"
                              " RETURNING id",
                              VALUES(OFFER(offer), INTEGER(now_ms)));
     if (id)
@@ -45,7 +48,7 @@ int64_t runner_write(struct store *store, const struct runner_offer *offer)
             VALUES(INTEGER(now_ms - REMEMBERED_MS)));
     return sql_integer(store,
                        "INSERT INTO runners (name, project_id, embedded, labels, sandbox, version,"
-                       " seen_ms) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                       " variants, seen_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                        VALUES(OFFER(offer), INTEGER(now_ms)));
 }
 
@@ -54,13 +57,14 @@ static double median(double *values, size_t count)
     return count ? median_of(values, count) : NAN;
 }
 
-static double noise_of_run(const struct run *run)
+static double noise_of_runs(const struct run *runs, size_t run_count)
 {
-    double *values = mem_new(run->result_count + 1, sizeof *values);
+    double *values = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < run->result_count; i++)
-        if (!run->results[i].exact && run->results[i].noise > 0)
-            values[count++] = run->results[i].noise;
+    for (const struct run *run = runs; run < runs + run_count; run++)
+        for (size_t i = 0; i < run->result_count; i++)
+            if (!run->results[i].exact && run->results[i].noise > 0)
+                *MEM_PUSH(values, count) = run->results[i].noise;
     double noise = median(values, count);
     free(values);
     return noise;
@@ -81,11 +85,11 @@ size_t runner_noise_history(struct store *store, int64_t id, struct noise_point 
     return count;
 }
 
-void runner_count_run(struct store *store, int64_t id, const struct run *run)
+void runner_count_run(struct store *store, int64_t id, const struct run *runs, size_t run_count)
 {
     int64_t runner_id =
         sql_integer(store, "UPDATE leases SET noise = ? WHERE run_id = ? RETURNING runner_id",
-                    VALUES(REAL(noise_of_run(run)), ID(id)));
+                    VALUES(REAL(noise_of_runs(runs, run_count)), ID(id)));
     struct noise_point points[NOISE_RUNS];
     double values[NOISE_RUNS];
     size_t count = runner_noise_history(store, runner_id, points);
@@ -94,7 +98,7 @@ void runner_count_run(struct store *store, int64_t id, const struct run *run)
     sql_run(store,
             "UPDATE runners SET finished = finished + 1, noise = ?, seen_ms = ? WHERE id = ?",
             VALUES(REAL(median(values, count)), INTEGER(clock_unix_ms()), ID(runner_id)));
-    const struct machine *machine = &run->machine;
+    const struct machine *machine = &runs->machine;
     if (machine->id)
         sql_run(store,
                 "UPDATE runners SET machine = ?, cpu = ?, cores = ?, kernel = ?, toolchain = ?"
@@ -108,7 +112,7 @@ void runners_visit(struct store *store, runner_visitor *visit, void *context)
     struct rows rows = sql_query(
         store,
         "SELECT id, seen_ms, finished, name, labels, version, project_id, embedded, sandbox,"
-        " busy.run_id, noise, machine, cpu, kernel, toolchain, cores FROM runners"
+        " variants, busy.run_id, noise, machine, cpu, kernel, toolchain, cores FROM runners"
         " LEFT JOIN (SELECT l.runner_id, max(r.id) AS run_id FROM runs r CROSS JOIN leases l"
         "  ON l.run_id = r.id WHERE r.state = 'running' GROUP BY l.runner_id) busy"
         " ON busy.runner_id = id WHERE seen_ms >= ? ORDER BY name, project_id, embedded",
@@ -124,6 +128,7 @@ void runners_visit(struct store *store, runner_visitor *visit, void *context)
         entry.offer.project_id = rows_integer(&rows);
         entry.offer.embedded = rows_integer(&rows);
         entry.offer.sandbox = rows_integer(&rows);
+        entry.offer.variants = rows_integer(&rows);
         entry.run_id = rows_integer(&rows);
         entry.noise = rows_real(&rows);
         entry.machine = rows_text(&rows);

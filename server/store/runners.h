@@ -10,14 +10,16 @@ struct runner_offer {
     const char *name, *labels, *version;
     int64_t project_id; /* of its token; 0: every project */
     bool embedded, sandbox;
+    bool variants; /* it can measure a table of them */
 };
 
 /* Returns its id, or 0 if it is new; `*outdated` says whether runner_write is due. */
 int64_t runner_find(struct store *store, const struct runner_offer *offer, bool *outdated);
 /* Inside a transaction, as are the other writes. Returns its id. */
 int64_t runner_write(struct store *store, const struct runner_offer *offer);
-/* Counts run `id`, with its machine and its noise, for the runner that last leased it. */
-void runner_count_run(struct store *store, int64_t id, const struct run *run);
+/* Counts run `id`, with its machine and its noise, for the runner that last leased it. `runs` is
+ * what came of it: one, or one for each variant. */
+void runner_count_run(struct store *store, int64_t id, const struct run *runs, size_t run_count);
 
 struct runner_entry {
     int64_t id, seen_ms, finished;

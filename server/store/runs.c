@@ -1,5 +1,6 @@
 #include "server/store/runs.h"
 
+#include "common/base/text.h"
 #include "server/store/sql.h"
 
 static void read_row(struct rows *rows, struct run_record *record)
@@ -40,6 +41,7 @@ static void read_row(struct rows *rows, struct run_record *record)
     record->started_ms = rows_integer(rows);
     record->finished_ms = rows_integer(rows);
     record->worst_position = rows_integer(rows);
+    run->measured_at = str_copy(rows_text(rows));
 }
 
 /* The default branch's name goes only to the base of another branch: it would not tell two of its
@@ -65,6 +67,16 @@ static void read_names(struct store *store, struct run_record *record)
             record->run.sides[side].name = str_copy(rows_text(&rows));
 }
 
+static void read_counts(struct rows rows, struct run_record *record)
+{
+    memset(record->counts, 0, sizeof record->counts);
+    while (rows_next(&rows)) {
+        int verdict = rows_word(&rows, verdict_names, VERDICT_COUNT);
+        if (verdict < VERDICT_COUNT)
+            record->counts[verdict] = (int)rows_integer(&rows);
+    }
+}
+
 bool run_record_read(struct store *store, int64_t id, struct run_record *record)
 {
     struct rows rows =
@@ -74,20 +86,53 @@ bool run_record_read(struct store *store, int64_t id, struct run_record *record)
                   " project_id, parent_id, project_inputs_id, r.inputs_id,"
                   " p.name, origin, title, r.branch, runner, labels, untrusted, held, official,"
                   " against_parent, threshold, filters,"
-                  " created_ms, started_ms, finished_ms, coalesce(worst_position, -1)"
+                  " created_ms, started_ms, finished_ms, coalesce(worst_position, -1),"
+                  " strftime('%Y-%m-%dT%H:%M:%SZ', started_ms / 1000, 'unixepoch')"
                   " FROM runs r JOIN projects p ON p.id = r.project_id WHERE r.id = ?",
                   VALUES(ID(id)));
     while (rows_next(&rows))
         read_row(&rows, record);
     read_names(store, record);
-    rows = sql_query(store, "SELECT verdict, results FROM verdict_counts WHERE run_id = ?",
-                     VALUES(ID(id)));
-    while (rows_next(&rows)) {
-        int verdict = rows_word(&rows, verdict_names, VERDICT_COUNT);
-        if (verdict < VERDICT_COUNT)
-            record->counts[verdict] = (int)rows_integer(&rows);
-    }
+    read_counts(sql_query(store, "SELECT verdict, results FROM verdict_counts WHERE run_id = ?",
+                          VALUES(ID(id))),
+                record);
+    if (text_equal(record->origin, origin_names[ORIGIN_VARIANTS]))
+        table_columns_read(store, id, &record->columns);
     return record->run.id != 0;
+}
+
+static void set_side(struct run_side *side, const struct table_column *column)
+{
+    memcpy(side->commit, column->commit, sizeof side->commit);
+    free(side->subject);
+    side->subject = str_copy(column->subject);
+    free(side->name);
+    side->name = str_copy(column->name);
+}
+
+bool run_record_read_variant(struct store *store, int64_t id, const char *name,
+                             struct run_record *record)
+{
+    run_record_read(store, id, record);
+    size_t index = 1;
+    while (index < record->columns.count && !text_equal(record->columns.items[index].name, name))
+        index++;
+    if (index >= record->columns.count)
+        return false;
+    const struct table_column *column = &record->columns.items[index];
+    struct run *run = &record->run;
+    run->variant = str_copy(name);
+    set_side(&run->sides[SIDE_BASE], record->columns.items);
+    set_side(&run->sides[SIDE_HEAD], column);
+    if (column->verdict != VERDICT_COUNT)
+        run->verdict = column->verdict;
+    record->worst_position = column->worst_position;
+    read_counts(sql_query(store,
+                          "SELECT json_extract(json, '$.verdict'), count(*) FROM results"
+                          " WHERE run_id = ? AND variant = ? GROUP BY 1",
+                          VALUES(ID(id), TEXT(name))),
+                record);
+    return true;
 }
 
 void run_record_release(struct run_record *record)
@@ -100,7 +145,13 @@ void run_record_release(struct run_record *record)
     free(record->runner);
     free(record->labels);
     strlist_release(&record->filters);
+    table_columns_release(&record->columns);
     *record = (struct run_record){0};
+}
+
+bool run_record_is_table(const struct run_record *record)
+{
+    return record->columns.count && !record->run.variant;
 }
 
 int64_t run_project_id(struct store *store, int64_t id)
@@ -168,7 +219,7 @@ int64_t runs_usual_ms(struct store *store, int64_t project_id)
     return sql_integer(store,
                        "SELECT avg(took) FROM (SELECT finished_ms - started_ms AS took FROM runs"
                        " INDEXED BY runs_by_state WHERE state = 'done' AND project_id = ?"
-                       " ORDER BY id DESC LIMIT 10)",
+                       " AND NOT of_variants ORDER BY id DESC LIMIT 10)",
                        VALUES(ID(project_id)));
 }
 

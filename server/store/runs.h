@@ -14,6 +14,7 @@ struct run_record {
     int64_t created_ms, started_ms, finished_ms; /* 0: not yet */
     int counts[VERDICT_COUNT];
     int64_t worst_position; /* among its results; -1 if it has none */
+    struct table_columns columns;
 };
 
 /* Zero and NULL match any run. */
@@ -32,7 +33,12 @@ struct run_query {
 
 /* Fills the zeroed `record`, which the caller releases, if there is such a run. */
 bool run_record_read(struct store *store, int64_t id, struct run_record *record);
+/* The same for one variant of a table, as if it were a run of its own against the baseline. */
+bool run_record_read_variant(struct store *store, int64_t id, const char *name,
+                             struct run_record *record);
 void run_record_release(struct run_record *record);
+/* Whether it is a whole table, and not an ordinary run or one variant. */
+bool run_record_is_table(const struct run_record *record);
 /* 0 if there is no such run. */
 int64_t run_project_id(struct store *store, int64_t id);
 /* Returns the ids, newest first, in an array that the caller frees. */
@@ -45,7 +51,8 @@ int64_t *runs_regressed_at(struct store *store, int64_t project_id, const char *
 /* The newest run of the same comparison on each other machine class, in an array that the caller
  * frees. */
 int64_t *runs_of_other_classes(struct store *store, int64_t id, size_t *count);
-/* How long the project's latest runs took on average; 0 if it has none. */
+/* How long the project's latest runs took on average, tables of variants aside; 0 if it has
+ * none. */
 int64_t runs_usual_ms(struct store *store, int64_t project_id);
 
 /* Visits the pull request that the run answers, if any; of several, the newest that is open. */

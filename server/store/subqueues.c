@@ -3,25 +3,28 @@
 #include "server/store/sql.h"
 
 #define IN_LINE " FROM runs INDEXED BY runs_in_line WHERE state = 'queued' AND held = 0"
-#define OF_LINE " project_id = ?1 AND labels = ?2 AND untrusted = ?3"
+#define OF_LINE " project_id = ?1 AND labels = ?2 AND untrusted = ?3 AND of_variants = ?4"
 #define KEY(subqueue)                                                                              \
-    INTEGER((subqueue)->project_id), TEXT((subqueue)->labels), INTEGER((subqueue)->untrusted)
+    INTEGER((subqueue)->project_id), TEXT((subqueue)->labels), INTEGER((subqueue)->untrusted),     \
+        INTEGER((subqueue)->of_variants)
 
 /* Seeks the first subqueue at or after the given key. */
 static bool read_line(struct store *store, int64_t project_id, const char *labels, int untrusted,
-                      struct subqueue *subqueue)
+                      int of_variants, struct subqueue *subqueue)
 {
-    struct rows rows =
-        sql_query(store,
-                  "SELECT project_id, labels, untrusted, id, priority" IN_LINE
-                  " AND (project_id, labels, untrusted) >= (?, ?, ?)"
-                  " ORDER BY project_id, labels, untrusted, priority DESC, id LIMIT 1",
-                  VALUES(INTEGER(project_id), TEXT(labels), INTEGER(untrusted)));
+    struct rows rows = sql_query(
+        store,
+        "SELECT project_id, labels, untrusted, of_variants, id, priority" IN_LINE
+        " AND (project_id, labels, untrusted, of_variants) >= (?, ?, ?, ?)"
+        " ORDER BY project_id, labels, untrusted, of_variants, priority DESC, id"
+        " LIMIT 1",
+        VALUES(INTEGER(project_id), TEXT(labels), INTEGER(untrusted), INTEGER(of_variants)));
     *subqueue = (struct subqueue){0};
     while (rows_next(&rows)) {
         subqueue->project_id = rows_integer(&rows);
         subqueue->labels = str_copy(rows_text(&rows));
         subqueue->untrusted = rows_integer(&rows);
+        subqueue->of_variants = rows_integer(&rows);
         subqueue->first.id = rows_integer(&rows);
         subqueue->first.priority = (int)rows_integer(&rows);
     }
@@ -41,10 +44,10 @@ static void read_turn(struct store *store, struct subqueue *subqueue)
 void subqueues_load(struct store *store, int64_t project_id, struct subqueues *subqueues)
 {
     struct subqueue subqueue;
-    for (bool found = read_line(store, project_id, "", 0, &subqueue);
+    for (bool found = read_line(store, project_id, "", 0, 0, &subqueue);
          found && (!project_id || subqueue.project_id == project_id);
-         found = read_line(store, subqueue.project_id, subqueue.labels, subqueue.untrusted + 1,
-                           &subqueue)) {
+         found = read_line(store, subqueue.project_id, subqueue.labels, subqueue.untrusted,
+                           subqueue.of_variants + 1, &subqueue)) {
         read_turn(store, &subqueue);
         *MEM_PUSH(subqueues->items, subqueues->count) = subqueue;
     }
@@ -58,11 +61,12 @@ void subqueues_write_turns(struct store *store, const struct subqueues *subqueue
     for (size_t i = 0; i < subqueues->count; i++) {
         const struct subqueue *subqueue = &subqueues->items[i];
         if (subqueue->open)
-            sql_run(store,
-                    "INSERT INTO turns (project_id, labels, untrusted, last_turn, passed)"
-                    " VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE"
-                    " SET last_turn = ?4, passed = ?5 WHERE (last_turn, passed) != (?4, ?5)",
-                    VALUES(KEY(subqueue), INTEGER(subqueue->last_turn), INTEGER(subqueue->passed)));
+            sql_run(
+                store,
+                "INSERT INTO turns (project_id, labels, untrusted, of_variants, last_turn, passed)"
+                " VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE"
+                " SET last_turn = ?5, passed = ?6 WHERE (last_turn, passed) != (?5, ?6)",
+                VALUES(KEY(subqueue), INTEGER(subqueue->last_turn), INTEGER(subqueue->passed)));
     }
 }
 
@@ -80,7 +84,7 @@ struct waiting_run *subqueue_runs(struct store *store, const struct subqueue *su
     struct waiting_run *runs = NULL;
     *count = 0;
     struct rows rows = sql_query(
-        store, "SELECT id, priority" IN_LINE " AND" OF_LINE " ORDER BY priority DESC, id LIMIT ?4",
+        store, "SELECT id, priority" IN_LINE " AND" OF_LINE " ORDER BY priority DESC, id LIMIT ?5",
         VALUES(KEY(subqueue), INTEGER(most)));
     while (rows_next(&rows)) {
         struct waiting_run *run = MEM_PUSH(runs, *count);

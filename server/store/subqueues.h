@@ -17,7 +17,7 @@ struct waiting_run {
 struct subqueue {
     int64_t project_id;
     char *labels;
-    bool untrusted;
+    bool untrusted, of_variants;
     struct waiting_run first;
     int64_t last_turn, passed; /* as in the table `turns` */
     bool open;                 /* set by the caller: the scheduler may pick it */

@@ -99,7 +99,7 @@ test("a bad request gets its cause and the fitting status", async (t) => {
     [{ head: "nope" }, /unknown revision "nope"/],
     [{ head: "--help" }, /unknown revision/],
     [{ head: repo.first }, /first commit/],
-    [{}, /"head" or "patches"/],
+    [{}, /"head", "patches" or "variants"/],
     [[], /JSON object/],
     [{ head: 7 }, /"head" must be a string/],
     [{ head: "master", treshold: 2 }, /did you mean "threshold"/],

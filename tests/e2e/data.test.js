@@ -150,8 +150,8 @@ test("an export has every table, row and column but the secrets, safe for a spre
   assert.deepEqual([row.name, row.change, row.verdict], [`'${name}`, "-7", "regression"]);
   const pair = { table: "samples", run_id: id, position: 0, name };
   assert.deepEqual(readLines(read("samples.jsonl")), [
-    { ...pair, pair: 0, base: 200.5, head: 1e-7, cell: 0, set: 0, head_first: 1, as_built: 0 },
-    { ...pair, pair: 1, base: 201, head: null, cell: 1, set: 2, head_first: 0, as_built: 1 },
+    { ...pair, pair: 0, base: 200.5, head: 1e-7, cell: 0, set: 0, head_first: 1, as_built: 0, variant: null },
+    { ...pair, pair: 1, base: 201, head: null, cell: 1, set: 2, head_first: 0, as_built: 1, variant: null },
   ]);
   assert.deepEqual(readLines(read("later.jsonl")), [{ table: "later", note: "n", bytes: "AP8=" }]);
   assert.equal(readLines(read("reports.jsonl"))[0].log, log);

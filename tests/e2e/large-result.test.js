@@ -20,18 +20,32 @@ async function startProxy(t, server, limit) {
   return `http://127.0.0.1:${proxy.address().port}`;
 }
 
-test("behind a proxy's limit, the verdict arrives with fewer samples", async (t) => {
+/** Has a runner behind the proxy measure what `orderFor` makes of a slower commit. */
+async function measureBehindProxy(t, orderFor) {
   const ws = new Workspace(t);
   const config = "layouts: off\nbenchmarks:\n  - {name: b, run: cat f, format: lines, min_pairs: 100}\n";
   const { repo, server, project } = await startProject(ws, { "tare.yml": config, f: figures(100) });
   await project.set("--sandbox", "no");
-  const { id } = (await project.post("runs", { head: repo.commit({ f: figures(150) }) })).json;
-  const runner = await ws.tare(["runner", "--once", "--server", await startProxy(t, server, 40_000)], { env: project.env });
+  const { id } = (await project.post("runs", orderFor(repo.commit({ f: figures(150) }), repo.first))).json;
+  const runner = await ws.tare(["runner", "--once", "--server", await startProxy(t, server, 60_000)], { env: project.env });
   assert.equal(runner.code, 0, runner.stderr);
 
-  const { json: run } = await server.get(`/api/v1/runs/${id}?samples=1`);
+  assert.match((await server.get(`/api/v1/runs/${id}/log`)).text, /regression/);
+  return (await server.get(`/api/v1/runs/${id}?samples=1`)).json;
+}
+
+function assertCut(run) {
   assert.deepEqual([run.verdict, run.results.length], ["regression", RESULTS]);
   for (const { pairs, samples } of run.results) assert.ok(pairs >= 100 && samples.length > 0 && samples.length < pairs);
   assert.match(run.notes.join(), /Not all samples are kept/);
-  assert.match((await server.get(`/api/v1/runs/${id}/log`)).text, /regression/);
+}
+
+test("behind a proxy's limit, the verdict arrives with fewer samples", async (t) => {
+  assertCut(await measureBehindProxy(t, (head) => ({ head })));
+});
+
+test("so does every variant's", async (t) => {
+  const table = await measureBehindProxy(t, (rev, base) => ({ base, variants: [{ name: "base" }, { name: "a", rev }, { name: "b", rev }] }));
+  assert.equal(table.variants.length, 2);
+  table.variants.forEach(assertCut);
 });

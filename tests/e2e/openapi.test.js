@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { startScene } from "./support/forges/scene.js";
 import { Branch } from "./support/history.js";
 import { routes } from "./support/routes.js";
-import { madeResult, madeRun, startServer } from "./support/server.js";
+import { madeResult, madeRun, madeTable, startServer } from "./support/server.js";
 import { Workspace, root, until } from "./support/workspace.js";
 
 const validator = new Validator();
@@ -134,6 +134,13 @@ async function workOnRuns(ws, server, readAll) {
   await server.post("/api/v1/runners/leave", { runner: "idle" }, project.token);
   await readAll("demo", job.id, "slow");
   await readAll("demo", held);
+
+  const variants = [{ name: "master" }, { name: "own", rev: "master", own_config: true, patches: [patch], build: "make", env: { CC: "cc" } }];
+  const table = (await project.post("runs", { variants })).json.id;
+  await readAll("demo", table);
+  await server.report(await server.lease(project.token), "result", madeTable("master", { own: madeRun([madeResult("slow", 93, "regression", more)]) }));
+  await readAll("demo", table);
+  for (const route of ["?variant=own", "/samples?name=slow&variant=own", "/inputs", "/diff"]) await server.get(`/api/v1/runs/${table}${route}`, project.token);
 
   const results = [{ name: "slow", unit: "tps", value: 1 }];
   await project.post("imports", { commits: [{ commit: "a".repeat(40), date: "2020-01-01", results }] });

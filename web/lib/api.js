@@ -1,5 +1,5 @@
 // The server's public API. Paths are relative, so the dashboard works under any prefix.
-import { withQuery } from "./urls.js";
+import { currentVariant, withQuery } from "./urls.js";
 
 /** @import * as T from "./types.js" */
 /** @import { Query } from "./urls.js" */
@@ -59,6 +59,8 @@ export function unlessMissing(answer) {
 const project = (name) => `projects/${encodeURIComponent(name)}`;
 /** @param {string | number} id */
 const run = (id) => `runs/${encodeURIComponent(id)}`;
+/** @param {Query} [query] */
+const ofVariant = (query) => ({ ...query, variant: currentVariant() });
 
 export const api = {
   /** @type {() => Promise<T.Session>} */
@@ -82,7 +84,7 @@ export const api = {
   /** @type {(name: string, order: object) => Promise<{id: number}>} */
   askForRun: (name, order) => write(`${project(name)}/runs`, order),
   /** @type {(id: string | number) => Promise<T.Run>} */
-  run: (id) => json(run(id)),
+  run: (id) => json(run(id), ofVariant()),
   /** Without the results. @type {(name: string, id: number) => Promise<T.Summary>} */
   summary: async (name, id) => (await api.runs(name, { before: id + 1, limit: 1 })).runs[0],
   /** @type {(id: number, action: "cancel" | "approve" | "accept" | "withdraw" | "again", body?: object) => Promise<{id: number}>} */
@@ -92,11 +94,11 @@ export const api = {
   /** @type {(id: string | number) => Promise<string>} */
   log: async (id) => (await request(`${run(id)}/log`)).text(),
   /** @type {(id: number, format: "markdown" | "text") => Promise<string>} */
-  report: async (id, format) => (await request(`${run(id)}/report`, { format })).text(),
+  report: async (id, format) => (await request(`${run(id)}/report`, ofVariant({ format }))).text(),
   /** @type {(id: string | number, name: string) => Promise<T.Result>} */
-  samples: (id, name) => json(`${run(id)}/samples`, { name }),
+  samples: (id, name) => json(`${run(id)}/samples`, ofVariant({ name })),
   /** @type {(id: number) => Promise<{profiles: (T.Profile & {stacks?: T.Stack[]})[]}>} */
-  profiles: (id) => json(`${run(id)}/profiles`),
+  profiles: (id) => json(`${run(id)}/profiles`, ofVariant()),
 
   /** @type {() => Promise<{slurm: boolean, runners: T.Runner[]}>} */
   runners: () => json("runners"),

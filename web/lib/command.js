@@ -12,7 +12,7 @@ const quoted = (word) =>
 
 /** For a run that ended before its runner could write one. @param {Run} run */
 function plainCommand({ base, head, origin, untrusted, filters }) {
-  if (!base.commit || !head.commit || origin === "patch") return "";
+  if (!base.commit || !head.commit || origin === "patch" || origin === "variants") return "";
   const flags = filters.map((filter) => ` --filter ${quoted(filter)}`).join("");
   const line = `tare compare ${base.commit.slice(0, 12)} ${head.commit.slice(0, 12)}${flags}`;
   return untrusted ? `git fetch origin ${head.commit} && ${line} --untrusted` : line;
@@ -38,6 +38,10 @@ export function repeatCommand(run, project, benchmark) {
     const url = quoted(absolute(`api/v1/runs/${run.id}/config`));
     words.unshift("curl -fsS", ...token, "-o", file, url, "&&");
   }
-  const patches = words.filter((_, i) => ["--patch", "--both"].includes(words[i - 1]));
+  const patches = words.flatMap((word, i) => {
+    if (["--patch", "--both", "--variants"].includes(words[i - 1])) return word;
+    const source = word.replace(/^'|'$/g, "").replace(/^[^=]*=/, "");
+    return words[i - 1] === "--variant" && !/^[0-9a-f]{12,}$/.test(source) ? source : [];
+  });
   return { line: words.join(" "), patches };
 }

@@ -42,7 +42,7 @@
  *   request: {number: number, title: string | null, url: string | null} | null,
  *   approved: Decision | null, accepted: Acceptance | null, cancelled: Decision | null,
  *   acceptance_exceeded: Acceptance | null, withdrawn: Decision | null,
- *   expected_end_ms: Figure, gate: Gate,
+ *   expected_end_ms: Figure, gate: Gate, columns: Column[], variant?: string, headline?: string,
  *   created_ms: number, started_ms: Figure, finished_ms: Figure, error: string | null,
  *   progress: {activity: string | null, fraction: Figure, silent: boolean,
  *   lease_ms: number} | null, queue_position: Figure, also_regressed: Outcome | null,
@@ -50,15 +50,18 @@
  * @typedef {Summary & {results: Result[], groups: Group[], notes: string[],
  *   seed: number, command: string | null, confidence: Figure, build_s: Figure, layout_s: Figure,
  *   measure_s: Figure, machine: Machine | null, sandboxed?: boolean, profiles?: Profile[],
- *   restarts: Restart[], bad_input: boolean, variant?: string}} Run
+ *   restarts: Restart[], bad_input: boolean}} Run
  * @typedef {Run & {variant: string}} VariantRun
  * @typedef {"unmeasured" | "behind" | "tied" | "best"} Rank
  * @typedef {{baseline: string, variants: VariantRun[], gated?: boolean, headline?: string,
  *   ranking: {name: string, ranks: Record<string, Rank>}[]}} VariantTable
+ * @typedef {{name: string, commit: string, subject: string | null, verdict: Verdict | null,
+ *   worst: Outcome | null}} Column of a run that compares variants; the first is the baseline
  * @typedef {{runner: string | null, cause: "lost" | "stopped" | "base", at_ms: number, log: string | null}} Restart
  * @typedef {{name: string, subject: string | null, author: string | null, diff: string}} Patch
  * @typedef {{sender: string | null, patches: Patch[], both: Patch[], error: string | null,
- *   config: {name: string, text: string} | null}} Uploads
+ *   variants: {name: string, rev: string | null, patches: Patch[], build: string | null,
+ *   env: string[], run_env: string[]}[], config: {name: string, text: string} | null}} Uploads
  * @typedef {{queued: number, running: number, failed: number}} Backfill
  * @typedef {{runs: Summary[], next: string | null}} RunPage
  * @typedef {{name: string, branch: string | null, queued: number, running: number,
@@ -88,7 +91,7 @@
 
 /**
  * @typedef {{name: string, state: "busy" | "idle" | "offline", labels: string[], sandbox: boolean,
- *   embedded: boolean, project: string | null, machine: Machine | null, noise: Figure,
+ *   variants: boolean,   embedded: boolean, project: string | null, machine: Machine | null, noise: Figure,
  *   noise_history: {noise: number}[], runs: number, last_seen_ms: number,
  *   run: Summary | null}} Runner
  * @typedef {{waits_for: string, reason: string}} Waiting

@@ -13,6 +13,9 @@ export function withQuery(path, query) {
 /** This view's parameters, as they are now. */
 export const currentQuery = () => new URLSearchParams(location.search);
 
+/** The variant that this view is about, if any. What it reads and links to of its run is that variant's. */
+export const currentVariant = () => currentQuery().get("variant");
+
 /** This view's address with some parameters changed. @param {Query} changes */
 export function here(changes) {
   const query = Object.fromEntries(currentQuery());
@@ -61,8 +64,11 @@ export const urls = {
   badge: (project) => `api/v1/${urls.project(project)}/badge.svg`,
   /** @param {number} id */
   run: (id) => `runs/${id}`,
-  /** @param {number} id @param {string} name */
-  result: (id, name) => withQuery(`runs/${id}/result`, { name }),
+  /** @type {(id: number, variant?: string | null) => string} */
+  variant: (id, variant) => withQuery(urls.run(id), { variant }),
+  /** @type {(id: number, name: string, variant?: string | null) => string} */
+  result: (id, name, variant = currentVariant()) =>
+    withQuery(`runs/${id}/result`, { name, variant }),
   /** @type {(id: number, name: string) => string} */
   profile: (id, name) => `${urls.result(id, name)}#profile`,
 };

@@ -95,9 +95,19 @@ export function machineText({ cpu, cores, kernel, toolchain }) {
 /** @param {Summary} run */
 export const isFinished = (run) => run.state !== "queued" && run.state !== "running";
 
+/** Whether it is a whole table of variants, and not an ordinary run or one of the variants. @param {Summary} run */
+export const isTable = (run) => run.origin === "variants" && !run.variant;
+
+/** @param {Summary} run */
+function variantsTitle({ title, variant, columns: [baseline, ...others] }) {
+  if (variant) return `${variant} against ${baseline.name}`;
+  return title || `${others.map(({ name }) => name).join(", ")} against ${baseline.name}`;
+}
+
 /** @param {Summary} run */
 export function runTitle(run) {
   const { title, request, head, origin } = run;
+  if (origin === "variants") return variantsTitle(run);
   const commit = head.subject || shortCommit(head.commit);
   // Only a runner reads a patch, so its subject comes with the result.
   const usual = origin === "patch" ? `A patch on top of “${commit}”` : commit;
@@ -127,6 +137,15 @@ export function counts({ counts: all, verdict: overall, results }) {
 /** @param {Outcome} result */
 const lossIn = (result) => [result.name, changeWithBounds(result)].filter(Boolean).join(", ");
 
+/** For a list, which lacks the ranking: "Regression: a, b; improvement: c". @param {Summary} run */
+function variantsHeadline({ columns }) {
+  const parts = verdicts.flatMap((verdict) => {
+    const names = columns.filter((column) => column.verdict === verdict).map(({ name }) => name);
+    return names.length ? `${verdict}: ${names.join(", ")}` : [];
+  });
+  return parts.join("; ").replace(/^./, (letter) => letter.toUpperCase());
+}
+
 /** The verdict in a sentence. @param {Summary} run */
 export function headline(run) {
   const { state, worst, queue_position: position } = run;
@@ -139,6 +158,7 @@ export function headline(run) {
   if (state === "running") return run.progress?.activity || "Starting";
   if (state === "cancelled") return "Cancelled before it had a verdict";
   if (run.error) return `Could not measure: ${gist(run.error)}`;
+  if (isTable(run)) return run.headline ?? variantsHeadline(run);
   if (run.verdict === "failed") {
     const lost = run.also_regressed ? `; regression in ${lossIn(run.also_regressed)}` : "";
     return `Could not measure ${worst?.name ?? "anything"}${lost}`;

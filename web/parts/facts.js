@@ -5,7 +5,7 @@ import { shortCommit } from "../lib/wording.js";
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Project, Summary } from "../lib/types.js" */
 
-/** Named facts; those without a value are left out. @param {[string, Child][]} rows */
+/** Named facts; those without a value are left out. @param {[Child, Child][]} rows */
 export function facts(rows) {
   const known = rows.filter(([, value]) => value);
   return el(

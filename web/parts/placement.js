@@ -24,7 +24,8 @@ function guestOf({ points, focus }, { compare, low, high, better, verdict }) {
 /** @param {Run} run @param {Result} result @param {Project} project */
 export async function placement(run, result, project) {
   const { name } = result;
-  const onBranch = run.branch === project.branch && !run.untrusted && run.origin !== "patch";
+  const onBranch =
+    run.branch === project.branch && !run.untrusted && run.origin !== "patch" && !run.variant;
   const machine = run.machine?.id;
   const until = (onBranch ? run.head : run.base).commit;
   const history = await unlessMissing(

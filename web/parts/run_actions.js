@@ -1,7 +1,7 @@
 // What can be done to a run, and what was.
 import { api } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { urls } from "../lib/urls.js";
+import { urls, withQuery } from "../lib/urls.js";
 import { isFinished } from "../lib/wording.js";
 import { actionButton, decisionLine, reasonDialog } from "./action.js";
 import { copyButton } from "./copy.js";
@@ -11,6 +11,7 @@ import { field } from "./form.js";
 import { uploadsOf } from "./uploads.js";
 
 /** @import { Summary } from "../lib/types.js" */
+/** @import { Query } from "../lib/urls.js" */
 
 /** @param {Summary} run */
 function approveButton(run) {
@@ -78,11 +79,12 @@ function againButton({ id, project }) {
 
 /** @param {Summary} run */
 export function runActions(run) {
+  const hasUploads = run.origin === "patch" || (run.origin === "variants" && run.untrusted);
   return el(
     "div",
     { class: "buttons" },
-    run.held ? approveButton(run) : run.origin === "patch" && patchesButton(run),
-    run.gate.outcome === "regression" && acceptButton(run),
+    run.held ? approveButton(run) : hasUploads && patchesButton(run),
+    run.gate.outcome === "regression" && run.origin !== "variants" && acceptButton(run),
     (run.accepted || run.acceptance_exceeded) && withdrawButton(run),
     isFinished(run) ? run.base.commit && againButton(run) : cancelButton(run),
   );
@@ -113,20 +115,18 @@ export function runDecisions(run) {
 }
 
 /** The results in other forms, which the server writes as `tare gate` does. @param {Summary} run */
-export function runExports({ id }) {
-  /** @type {(text: string, path: string, ending: string) => HTMLElement} */
-  const download = (text, path, ending) =>
-    el(
-      "a",
-      { class: "button", href: `api/v1/runs/${id}${path}`, download: `run-${id}.${ending}` },
-      text,
-    );
+export function runExports({ id, variant }) {
+  /** @type {(text: string, path: string, query: Query) => HTMLElement} */
+  const download = (text, path, query) => {
+    const href = withQuery(`api/v1/runs/${id}${path}`, { ...query, variant });
+    return el("a", { class: "button", href, download: `run-${id}.${text.toLowerCase()}` }, text);
+  };
   return el(
     "div",
     { class: "buttons quiet", role: "group", "aria-label": "Export" },
     copyButton("Copy Markdown", () => api.report(id, "markdown")),
     copyButton("Copy text", () => api.report(id, "text")),
-    download("CSV", "/report?format=csv", "csv"),
-    download("JSON", "?samples=1", "json"),
+    download("CSV", "/report", { format: "csv" }),
+    download("JSON", "", { samples: 1 }),
   );
 }

@@ -17,7 +17,7 @@ import { row, sheet } from "./sheet.js";
 const FILTERS = ["verdict", "state", "branch", "origin", "request", "head", "before"];
 
 /** The runs that Tare starts by itself would drown these. */
-const ASKED_FOR = "push,pull,request,patch";
+const ASKED_FOR = "push,pull,request,patch,variants";
 
 /** @param {string | null} project */
 async function loadRuns(project) {
@@ -35,6 +35,7 @@ async function loadRuns(project) {
 /** The origins that are worth a word. @type {Record<string, string>} */
 const purposes = {
   patch: "uploaded patch",
+  variants: "variants",
   backfill: "backfill",
   anchor: "against the release",
   bisect: "bisection",
@@ -42,7 +43,18 @@ const purposes = {
 
 /** Where a run came from, for a byline. @param {Summary} run */
 export function provenance(run) {
-  return [requestLink(run) ?? run.branch, purposes[run.origin], run.labels.join(", ")];
+  return [
+    requestLink(run) ?? run.branch,
+    !run.variant && purposes[run.origin],
+    run.labels.join(", "),
+  ];
+}
+
+/** The way to a run, or to one variant of it. @param {Summary} run @returns {[string, string][]} */
+export function runTrail({ id, variant }) {
+  /** @type {[string, string][]} */
+  const trail = [[`Run ${id}`, urls.run(id)]];
+  return variant ? [...trail, [variant, urls.variant(id, variant)]] : trail;
 }
 
 /** @param {Summary} run @param {boolean} withProject */
@@ -102,6 +114,7 @@ function originChoice(query) {
     pull: "Pull requests",
     request: "Gate and compare form",
     patch: "Patches",
+    variants: "Variants",
     anchor: "Against the release",
     bisect: "Bisections",
     backfill: "Backfill",

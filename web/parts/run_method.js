@@ -61,10 +61,30 @@ export function repeatSnippet(run, project, benchmark) {
   const command = repeatCommand(run, project, benchmark);
   if (!command) return null;
   const files = command.patches.join(", ");
-  const needs = files && ` It needs the patches in that folder: ${files}.`;
+  const needs = files && ` It needs these files in that folder: ${files}.`;
   return [
     snippet(command.line),
     el("p", { class: "hint" }, "Paste it in a clone of the project.", needs),
+  ];
+}
+
+/** @param {Run} run @returns {[string, Child][]} */
+export function whereFacts(run) {
+  const { machine } = run;
+  return [
+    ["Machine", machine && machineText(machine)],
+    [
+      "Runner",
+      run.runner && [
+        el(
+          "a",
+          { href: urls.runners() },
+          run.runner === "embedded" ? runnerName(run.runner) : run.runner,
+        ),
+        run.sandboxed && ", in the sandbox",
+      ],
+    ],
+    ["Seed", String(run.seed)],
   ];
 }
 
@@ -73,7 +93,6 @@ export function runMethod(run, project) {
   const repeat = repeatSnippet(run, project);
   if (!run.results.length)
     return repeat && section("Repeat it", el("div", { class: "card" }, repeat));
-  const { machine } = run;
   const spent = Object.entries({
     building: run.build_s,
     layouts: run.layout_s,
@@ -87,20 +106,8 @@ export function runMethod(run, project) {
         .flatMap(([what, seconds]) => (seconds ? `${what} ${duration(seconds)}` : []))
         .join(", "),
     ],
-    ["Machine", machine && machineText(machine)],
     ["Build", run.head.build && el("code", {}, run.head.build)],
-    [
-      "Runner",
-      run.runner && [
-        el(
-          "a",
-          { href: urls.runners() },
-          run.runner === "embedded" ? runnerName(run.runner) : run.runner,
-        ),
-        run.sandboxed && ", in the sandbox",
-      ],
-    ],
-    ["Seed", String(run.seed)],
+    ...whereFacts(run),
     ["Repeat it", repeat],
   ]);
   return section("How it was measured", el("div", { class: "card" }, rows));

@@ -35,18 +35,21 @@ const remedies = [
 ];
 
 /** @param {Run} run */
-function failureAdvice({ error, results, origin, bad_input: badInput, base, project }) {
+function failureAdvice({ error, results, origin, bad_input: badInput, base, project, variant }) {
+  if (origin === "variants" && !variant && !error)
+    return "The table says why a variant failed, and the others were measured without it. Mend it and send the variants again, since they can only be compared within one run.";
   const text = (error ?? results.find((result) => result.error)?.error ?? "").split("\n")[0];
   if (origin === "backfill" && /build of |tare\.yml/.test(text))
     return "An old commit may lack the benchmarks, or no longer build. `tare backfill` with `--config FILE` and `--both PATCH` gives it today's set-up.";
   const remedy = remedies.find(([pattern]) => pattern.test(text))?.[1];
-  if (remedy) return remedy.replace("NAME", project);
+  const verb = origin === "patch" || origin === "variants" ? "send it again" : "push again";
+  if (remedy) return remedy.replace("NAME", project).replace("push again", verb);
   if (!base.commit)
     return "Its commits were not found, so it cannot be run again. Check that the project's repository has them, then push again.";
   if (badInput) return "Correct what the message names, and send it again.";
   return error
     ? "The log has the details. If the machine or the network was at fault, run it again."
-    : "The failed row below has the benchmark's output. Mend it and push again; if the machine was at fault, run it again.";
+    : `The failed row below has the benchmark's output. Mend it and ${verb}; if the machine was at fault, run it again.`;
 }
 
 /** @param {Run} run @param {Waiting} waiting */
@@ -56,6 +59,7 @@ function waitAdvice({ labels, project }, { waits_for: what }) {
   return {
     runner: `Start one with a runner's token for ${project}: ${start}`,
     labels: `Start one that has them: ${start}`,
+    upgrade: "Give a runner the same release of Tare as the server, and restart it.",
     sandbox:
       "Install bubblewrap on a runner's machine, and restart that runner. If it still has no sandbox, its log says why.",
     "slurm-error": "Correct the project's Slurm settings; Tare keeps trying.",

@@ -5,7 +5,7 @@ import { sentence } from "../lib/wording.js";
 import { byline } from "./facts.js";
 import { verbatim } from "./notice.js";
 
-/** @import { Patch } from "../lib/types.js" */
+/** @import { Patch, Uploads } from "../lib/types.js" */
 
 const MOST_SHOWN = 2 ** 18;
 
@@ -34,14 +34,29 @@ const patchOn = ({ name, subject, author, diff }, side) =>
     `applied to ${side}`,
   );
 
+/** @param {Uploads["variants"][number]} variant */
+function variantUploads({ name, rev, patches, build, env, run_env: runEnv }) {
+  const settings = [
+    ...(rev ? [`revision: ${rev}`] : []),
+    ...(build === null ? [] : [`build command: ${build}`]),
+    ...env.map((variable) => `for the build and the benchmarks: ${variable}`),
+    ...runEnv.map((variable) => `for the benchmarks: ${variable}`),
+  ];
+  return [
+    settings.length > 0 && upload(name, settings.join("\n"), "this variant's settings"),
+    ...patches.map((patch) => patchOn(patch, `the variant ${name}`)),
+  ];
+}
+
 /** The diffs as they will run, out of their mails and archives. @param {number} id */
 export async function uploadsOf(id) {
-  const { sender, patches, both, config, error } = await api.diff(id);
+  const { sender, patches, both, variants, config, error } = await api.diff(id);
   return [
     sender && el("p", {}, "Sent with the token ", el("strong", {}, sender), "."),
     error && el("p", { class: "warning" }, sentence(error), " The run would fail on this."),
-    ...both.map((patch) => patchOn(patch, "both sides")),
+    ...both.map((patch) => patchOn(patch, variants.length ? "every variant" : "both sides")),
     ...patches.map((patch) => patchOn(patch, "the head")),
+    ...variants.flatMap(variantUploads),
     config && upload(config.name, config.text, "used in place of tare.yml"),
   ];
 }

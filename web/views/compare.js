@@ -1,37 +1,17 @@
-// Asks for a run: any two revisions, or patches on top of one.
+// Asks for a run: any two revisions, patches on top of one, or several variants side by side.
 import { api } from "../lib/api.js";
+import { checkFiles, encodeFiles } from "../lib/chosen_files.js";
 import { el, fill } from "../lib/dom.js";
 import { remember, urls } from "../lib/urls.js";
 import { shortCommit } from "../lib/wording.js";
 import { ensureRole } from "../parts/account.js";
+import { segments } from "../parts/filters.js";
 import { field, form } from "../parts/form.js";
 import { projectHeader } from "../parts/project.js";
+import { AS_TYPED, fittingName, variantFields } from "../parts/variant_fields.js";
 
-/** @import { Attributes } from "../lib/dom.js" */
+/** @import { Attributes, Child } from "../lib/dom.js" */
 /** @import { Project, Summary } from "../lib/types.js" */
-
-const MOST_MIB = 32;
-
-/** @param {File} file @returns {Promise<{name: string, data: string}>} */
-function encoded(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () =>
-      resolve({ name: file.name, data: String(reader.result).replace(/^.*?(,|$)/, "") });
-    reader.onerror = () => reject(new Error(`${file.name} cannot be read. Choose it again.`));
-    reader.readAsDataURL(file);
-  });
-}
-
-/** @param {File[]} files */
-function uploads(files) {
-  if (files.reduce((bytes, { size }) => bytes + size, 0) > MOST_MIB * 2 ** 20)
-    throw new Error(`Patches may have ${MOST_MIB} MiB in all.`);
-  const empty = files.find(({ size }) => !size);
-  if (empty) throw new Error(`The file ${empty.name} is empty.`);
-  const { compare } = new Intl.Collator("en", { numeric: true });
-  return Promise.all(files.sort((a, b) => compare(a.name, b.name)).map(encoded));
-}
 
 /** The branches and commits of recent runs, to choose from. @param {Project} project @param {Summary[]} runs */
 function suggestions({ branch }, runs) {
@@ -45,76 +25,122 @@ function suggestions({ branch }, runs) {
   return el("datalist", { id: "revisions" }, options);
 }
 
+/** A field that the address fills in and keeps. @param {URLSearchParams} query @param {string} key @param {Attributes} attributes */
+function keptInput(query, key, attributes) {
+  const node = el("input", { value: query.get(key), autocomplete: "off", ...attributes });
+  node.addEventListener("change", () => remember({ [key]: node.value }));
+  return node;
+}
+
+const REVISION = { ...AS_TYPED, list: "revisions", maxlength: 300 };
+const APPROVAL = "Unless an admin sends them, they may have to wait for approval.";
+
+/**
+ * What is particular to one kind of run: the text above the form, its fields, and its part of the order.
+ * @typedef {(query: URLSearchParams, base: HTMLInputElement, branch: string | null) =>
+ *   {about: string, top: Child[], fields: Child[], title: string, order: () => Promise<object>}} Kind
+ */
+
+/** @type {Kind} */
+function oneChange(query, base, branch) {
+  const head = keptInput(query, "head", REVISION);
+  const files = el("input", { type: "file", multiple: true });
+  return {
+    about: "Measure any two revisions, or patches on top of one.",
+    top: [],
+    fields: [
+      field(
+        "Head",
+        head,
+        "The commit, branch or tag to judge. Leave it empty to measure patches alone.",
+      ),
+      field(
+        "Base",
+        base,
+        `If empty: where the head left ${branch ?? "the default branch"}, or its parent. With patches: the head without them.`,
+      ),
+      field(
+        "Patches",
+        files,
+        `Diffs, mails, an mbox or an archive, applied in the order of their names. ${APPROVAL}`,
+      ),
+    ],
+    title: "If empty: the subject of the commit or patch.",
+    async order() {
+      const chosen = [...(files.files ?? [])];
+      if (!head.value.trim() && !chosen.length)
+        throw new Error("Name the head revision, or choose a patch.");
+      checkFiles(chosen);
+      return { head: head.value.trim() || undefined, files: await encodeFiles(chosen) };
+    },
+  };
+}
+
+/** @type {Kind} */
+function severalVariants(_query, base, branch) {
+  const { nodes, orders } = variantFields();
+  return {
+    about: `Measure competing patches, revisions or builds, each on its own against the base, and see them in one table. ${APPROVAL}`,
+    top: nodes,
+    fields: [
+      field(
+        "Base",
+        base,
+        `The baseline, and where each variant starts. If empty: the tip of ${branch ?? "the default branch"}.`,
+      ),
+    ],
+    title: "If empty: the names of the variants.",
+    async order() {
+      const variants = await orders();
+      const usual = fittingName(base.value.trim() || branch || "base");
+      const name = variants.some((variant) => variant.name === usual) ? "base" : usual;
+      return { variants: [{ name }, ...variants] };
+    },
+  };
+}
+
 /** @type {import("../app.js").View} */
 export async function show(main, query, name) {
   const [project, { runs }] = await Promise.all([api.project(name), api.runs(name, {})]);
-
-  /** A field that the address fills in and keeps. @param {string} key @param {Attributes} attributes */
-  function input(key, attributes) {
-    const node = el("input", { value: query.get(key), autocomplete: "off", ...attributes });
-    node.addEventListener("change", () => remember({ [key]: node.value }));
-    return node;
-  }
-  const revision = {
-    list: "revisions",
-    maxlength: 300,
-    spellcheck: "false",
-    autocapitalize: "off",
-  };
-  const [head, base] = [input("head", revision), input("base", revision)];
-  const filter = input("filter", { spellcheck: "false", autocapitalize: "off" });
-  const threshold = input("threshold", { type: "number", min: 0, step: "any" });
-  const title = input("title", { maxlength: 300 });
-  const files = el("input", { type: "file", multiple: true });
+  const base = keptInput(query, "base", REVISION);
+  const filter = keptInput(query, "filter", AS_TYPED);
+  const threshold = keptInput(query, "threshold", { type: "number", min: 0, step: "any" });
+  const title = keptInput(query, "title", { maxlength: 300 });
+  const what = query.get("what") === "variants" ? "variants" : "";
+  const kind = (what ? severalVariants : oneChange)(query, base, project.branch);
 
   async function send() {
-    const chosen = [...(files.files ?? [])];
-    if (!head.value.trim() && !chosen.length)
-      throw new Error("Name the head revision, or choose a patch.");
     const order = {
-      head: head.value.trim() || undefined,
+      ...(await kind.order()),
       base: base.value.trim() || undefined,
       title: title.value.trim() || undefined,
       threshold: threshold.value ? threshold.valueAsNumber : undefined,
       filters: filter.value.trim() ? [filter.value.trim()] : undefined,
-      files: chosen.length ? await uploads(chosen) : undefined,
     };
     if (await ensureRole("submit", name))
       location.assign(urls.run((await api.askForRun(name, order)).id));
   }
 
-  const branch = project.branch ?? "the default branch";
   const fields = el(
     "div",
     { class: "fields" },
-    field(
-      "Head",
-      head,
-      "The commit, branch or tag to judge. Leave it empty to measure patches alone.",
-    ),
-    field(
-      "Base",
-      base,
-      `If empty: where the head left ${branch}, or its parent. With patches: the head without them.`,
-    ),
-    field("Patches", files, [
-      "Diffs, mails, an mbox or an archive, applied in the order of their names. ",
-      "Unless an admin sends them, they may have to wait for approval.",
-    ]),
-    field("Title", title, "If empty: the subject of the commit or patch."),
+    kind.fields,
+    field("Title", title, kind.title),
     field("Benchmarks", filter, "A name from a report, or a glob such as fifo/*. If empty: all."),
     field("Threshold in percent", threshold, "If empty: those of tare.yml."),
   );
-  const about = el(
-    "p",
-    {},
-    "Measure any two revisions, or patches on top of one. ",
-    "If that was done before, you get the same run.",
+  const kinds = segments(
+    "What to compare",
+    "what",
+    { "": "One change", variants: "Several variants" },
+    what,
   );
+  const about = el("p", {}, kind.about, " If that was done before, you get the same run.");
+  const content = [el("div", { class: "buttons" }, kinds), about, ...kind.top, fields];
   fill(
     main,
     projectHeader(name, "Compare"),
-    el("div", { class: "card narrow" }, form([about, fields], "Measure", send)),
+    el("div", { class: "card narrow" }, form(content, "Measure", send)),
     suggestions(project, runs),
   );
 }

@@ -20,7 +20,7 @@ import { byline, facts, section } from "../parts/facts.js";
 import { notice, verbatim, withCode } from "../parts/notice.js";
 import { placement } from "../parts/placement.js";
 import { profileDetails, profileTitle } from "../parts/profile.js";
-import { provenance } from "../parts/run_list.js";
+import { provenance, runTrail } from "../parts/run_list.js";
 import {
   isEstimated,
   layoutsText,
@@ -153,12 +153,12 @@ export async function show(main, query, id) {
   const { name, verdict } = result;
   const [project, titles] = [await api.project(run.project), sideTitles(run)];
   const [profile, history] = await Promise.all([why(run, result), placement(run, result, project)]);
-  setTrail([[run.project, urls.project(run.project)], [`Run ${run.id}`, urls.run(run.id)], [name]]);
+  setTrail([[run.project, urls.project(run.project)], ...runTrail(run), [name]]);
   fill(
     main,
     el("h1", {}, name),
     byline(
-      el("a", { href: urls.run(run.id) }, `Run ${run.id}: ${runTitle(run)}`),
+      el("a", { href: urls.variant(run.id, run.variant) }, `Run ${run.id}: ${runTitle(run)}`),
       ...provenance(run),
     ),
     el(

@@ -10,6 +10,7 @@ import {
   gateText,
   headline,
   isFinished,
+  isTable,
   runTitle,
   runnerName,
   sentence,
@@ -23,11 +24,13 @@ import { blameOf, blameText, profileSummary } from "../parts/profile.js";
 import { isStuck } from "../parts/queue.js";
 import { resultsTable } from "../parts/results_table.js";
 import { runActions, runDecisions, runExports } from "../parts/run_actions.js";
-import { expectedEnd, provenance } from "../parts/run_list.js";
+import { expectedEnd, provenance, runTrail } from "../parts/run_list.js";
 import { runLog } from "../parts/run_log.js";
 import { runMethod } from "../parts/run_method.js";
 import { runStatus, silenceText } from "../parts/run_status.js";
+import { columnFacts, tableFindings } from "../parts/run_variants.js";
 
+/** @import { Child } from "../lib/dom.js" */
 /** @import { Alert, Project, Run, Side, Summary, Waiting } from "../lib/types.js" */
 
 /** @param {Side} side @param {Project} project */
@@ -46,6 +49,11 @@ function overview({ run, followUps, alerts, waiting, newer }, project) {
   const patched = run.origin === "patch" ? "with the uploaded patches" : null;
   const blame = blameOf(run.id, run.profiles?.[0]);
   const warning = waiting?.reason ?? silenceText(run);
+  /** @type {[string, Child][]} */
+  const sides = [
+    ["Head", sideText({ ...run.head, label: run.head.label ?? patched }, project)],
+    ["Base", sideText(run.base, project)],
+  ];
   const verdict = el(
     "div",
     {},
@@ -53,8 +61,8 @@ function overview({ run, followUps, alerts, waiting, newer }, project) {
     warning && el("p", { class: "warning" }, withCode(sentence(warning))),
     progressBar(run),
     byline(
-      isFinished(run) ? counts(run) : expectedEnd(run),
-      gateText(run),
+      isFinished(run) ? !isTable(run) && counts(run) : expectedEnd(run),
+      run.origin !== "variants" && gateText(run),
       run.state === "running" && `on ${runnerName(run.runner)}`,
       run.results.some(({ sliced }) => sliced) && "measured in time slices",
       ...alerts.map(({ id, state }) =>
@@ -67,7 +75,7 @@ function overview({ run, followUps, alerts, waiting, newer }, project) {
     heading(
       runTitle(run),
       byline(
-        `Run ${run.id}`,
+        run.variant ? ["One of the variants of ", link(run.id)] : `Run ${run.id}`,
         ...provenance(run),
         moment(run.created_ms),
         run.parent && ["follows up ", link(run.parent)],
@@ -80,8 +88,7 @@ function overview({ run, followUps, alerts, waiting, newer }, project) {
       { class: `card edged overview is-${statusOf(run)}` },
       verdict,
       facts([
-        ["Head", sideText({ ...run.head, label: run.head.label ?? patched }, project)],
-        ["Base", sideText(run.base, project)],
+        ...(isTable(run) ? columnFacts(run, project) : sides),
         ["Function", blame && el("span", { class: "clamped" }, blameText(blame))],
         ["Only", run.filters.join(", ")],
         ["Threshold", run.threshold !== null && `${run.threshold}%, as asked`],
@@ -100,9 +107,13 @@ function overview({ run, followUps, alerts, waiting, newer }, project) {
 
 /** @param {Run} run @param {URLSearchParams} query @param {Project} project */
 function findings(run, query, project) {
+  if (isTable(run)) return tableFindings(run, project);
   if (!run.results.length) return runMethod(run, project);
   return [
-    resultsTable(run, query, { exports: runExports(run), hrefOf: (name) => urls.result(run.id, name) }),
+    resultsTable(run, query, {
+      exports: runExports(run),
+      hrefOf: (name) => urls.result(run.id, name),
+    }),
     profileSummary(run.id, run.profiles ?? []),
     curvesSection(run),
     run.groups.length > 0 && section("Groups", groupsTable(run.groups)),
@@ -126,6 +137,7 @@ async function successor({ id, state, project, request }) {
 
 /** A finished run's results never change, so only its summary is read again. @param {Run} run */
 async function withFreshSummary(run) {
+  if (run.variant) return run; // the summary is the whole table's
   return { ...run, ...(await api.summary(run.project, run.id)), base: run.base, head: run.head };
 }
 
@@ -158,7 +170,12 @@ export async function show(main, query, id) {
     load,
     (state) => {
       const { run } = state;
-      setTrail([[run.project, urls.project(run.project)], [`Run ${run.id}`]]);
+      const trail = runTrail(run);
+      setTrail([
+        [run.project, urls.project(run.project)],
+        ...trail.slice(0, -1),
+        [trail[trail.length - 1][0]],
+      ]);
       refill(top, overview(state, project));
       if (wasFinished === undefined) log.node.open = !isFinished(run) || run.verdict === "failed";
       log.node.hidden = run.state === "queued";

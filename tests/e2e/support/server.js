@@ -20,6 +20,11 @@ export function madeRun(results, machine = "m1") {
   return { state: "done", verdict: "unchanged", machine: { id: machine, cpu: "A CPU" }, results };
 }
 
+/** The body of a result for a table; `runs` are by their variant's name. */
+export function madeTable(baseline, runs) {
+  return { baseline, variants: Object.entries(runs).map(([variant, run]) => ({ ...run, variant })) };
+}
+
 class Project {
   constructor(server, name, { secret, token, hook }) {
     this.server = server;
@@ -142,7 +147,7 @@ class Server {
 
   /** Waits for a run to be queued, and takes it as a runner would. */
   async lease(token) {
-    const ask = () => this.post("/api/v1/leases", { runner: "test", sandbox: true }, token);
+    const ask = () => this.post("/api/v1/leases", { runner: "test", sandbox: true, variants: true }, token);
     const job = await until("a queued run", async () => (await ask()).json);
     assert.ok(job.lease, job.error);
     return { ...job, token };
