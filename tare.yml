@@ -20,13 +20,12 @@ benchmarks:
       context: [allocset, generation, slab]
       size: [800, 32768]
 
-  # Without --retain these two would mostly time the kernel, mapping what malloc just unmapped.
   - name: reset/{context}
-    run: alloc_core/build/bench reset --context {context} --retain 1MB
+    run: alloc_core/build/bench reset --context {context}
     params: {context: [bump, allocset, generation]}
 
   - name: mixed/{context}
-    run: alloc_core/build/bench mixed --context {context} --retain 1MB
+    run: alloc_core/build/bench mixed --context {context}
     params: {context: [allocset, generation]}
 
   - name: cache/{access}/limit-off

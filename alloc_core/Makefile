@@ -1,10 +1,11 @@
 # alloc_core builds, tests and installs on its own.
 #   make          the library, and its checking twin
-#   make bench    build/bench
-#   make test     needs cmocka
+#   make bench    build/bench, which reaches the library by calls, as it would any other allocator
+#   make bench-inline    build/bench-inline, with the header's fast paths
+#   make test     needs cmocka, valgrind and a C++ compiler
 #   make install  honours PREFIX and DESTDIR
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 PREFIX ?= /usr/local
 CFLAGS ?= -O2
 BUILD ?= build
@@ -14,9 +15,10 @@ COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -Wall -Wextra -Iinclude -MMD -MP $(CPPFLA
 SOURCES := $(sort $(wildcard src/*.c))
 BENCH_SOURCES := $(sort $(wildcard bench/*.c))
 
-.PHONY: all bench test install clean
+.PHONY: all bench bench-inline test install clean
 all: $(BUILD)/liballoc_core.a $(BUILD)/liballoc_core_checking.a
 bench: $(BUILD)/bench
+bench-inline: $(BUILD)/bench-inline
 
 # $(call variant,FOLDER,ARCHIVE,FLAGS): one way to compile the library.
 define variant
@@ -31,11 +33,17 @@ endef
 $(eval $(call variant,release,liballoc_core.a,$$(CFLAGS)))
 $(eval $(call variant,checking,liballoc_core_checking.a,$$(CFLAGS) -g -DAC_CHECKING))
 
-$(BUILD)/bench: $(BENCH_SOURCES:%.c=$(BUILD)/release/%.o) $(BUILD)/liballoc_core.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+$(BUILD)/calls/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(CFLAGS) -DAC_NO_FAST_PATHS -c $< -o $@
+
+$(BUILD)/bench: $(BENCH_SOURCES:%.c=$(BUILD)/calls/%.o) $(BUILD)/liballoc_core.a
+$(BUILD)/bench-inline: $(BENCH_SOURCES:%.c=$(BUILD)/release/%.o) $(BUILD)/liballoc_core.a
+$(BUILD)/bench $(BUILD)/bench-inline:
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ -o $@
 
 # Every test runs twice under ASan and UBSan: on the plain code, and on the checking build.
-TESTS := contexts chunks model cache sort
+TESTS := contexts chunks spares model cache sort
 TESTS += limit
 TESTS += eviction
 SANITIZE ?= -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -58,7 +66,7 @@ $(eval $(call variant,checked,checked/library.a,$$(SANITIZE) -DAC_CHECKING))
 $(eval $(call suite,plain,$(TESTS)))
 $(eval $(call suite,checked,$(TESTS) misuse))
 
-test: test-plain test-checked all bench
+test: test-plain test-checked all bench bench-inline
 	+tests/programs.sh $(BUILD)
 
 install: all

@@ -25,6 +25,7 @@ typedef struct {
     size_t limit_bytes;
     size_t work_mem_bytes;
     size_t tuples;
+    size_t threads;
     size_t count;
     bool full;
 } settings_t;
@@ -60,6 +61,11 @@ void settings_parse(settings_t *settings, const workload_t *workload, int count,
 /* Ends the benchmark with a message. The program that hosts the workloads defines it. */
 _Noreturn void bench_fail(int status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* Runs work(0, shared) here and work(1, shared) beside it, and waits for both. Also the host's. */
+void bench_run_twice(void (*work)(int index, void *shared), void *shared);
+
+/* The most that this thread's heap has held, in a build with WATCH_MEMORY. */
+extern _Thread_local size_t bench_peak_bytes;
 
 static inline void *must(void *pointer)
 {

@@ -28,6 +28,15 @@ static inline void heap_clear(heap_t *heap, void **chunks, size_t count)
     ac_context_reset(heap);
 }
 
+#ifdef WATCH_MEMORY
+#include "../src/context.h" /* since ac_context_usage may visit every block */
+
+static inline size_t heap_held_bytes(heap_t *heap)
+{
+    return heap->reserved_bytes;
+}
+#endif
+
 static inline void heap_delete(heap_t *heap)
 {
     ac_context_delete(heap);

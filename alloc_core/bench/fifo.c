@@ -1,5 +1,6 @@
 /* A queue: each operation frees the oldest chunk and allocates a new one. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "heap.h"
 
@@ -24,6 +25,7 @@ static void *fifo_start(const settings_t *settings, plan_t *plan)
     /* A keep of one chunk or less keeps just the newest. */
     size_t length = settings->keep_bytes > chunk_bytes ? settings->keep_bytes / chunk_bytes : 1;
     fifo_t *fifo = must(malloc(sizeof *fifo + length * sizeof fifo->ring[0]));
+    memset(fifo->ring, 0, length * sizeof fifo->ring[0]); /* so its pages are not the heap's */
     *fifo = (fifo_t){
         .heap = heap_new(settings, (demand_t){.only_size_bytes = chunk_bytes, .frees = true}),
         .chunk_bytes = chunk_bytes,

@@ -1,4 +1,5 @@
 /* The benchmark program. It prints its results in Tare's "lines" format. */
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,31 @@ void bench_fail(int status, const char *format, ...)
     exit(status);
 }
 
+typedef struct {
+    void (*work)(int index, void *shared);
+    void *shared;
+} second_thread_t;
+
+static void *run_second(void *argument)
+{
+    const second_thread_t *second = argument;
+
+    second->work(1, second->shared);
+    return NULL;
+}
+
+void bench_run_twice(void (*work)(int index, void *shared), void *shared)
+{
+    second_thread_t second = {work, shared};
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, run_second, &second);
+
+    if (error)
+        bench_fail(EXIT_BROKEN, "cannot start a thread: %s", strerror(error));
+    work(0, shared);
+    pthread_join(thread, NULL);
+}
+
 static void print_help(FILE *out)
 {
     fputs("usage: bench WORKLOAD [OPTION VALUE]... [--full | --count N]\n\n", out);
@@ -39,7 +65,8 @@ static void print_help(FILE *out)
     fputs(
         "\nThe values shown are the defaults. KIND is allocset, generation (the default), slab or\n"
         "bump. A slice of some milliseconds is timed and scaled to the unit; --full runs the\n"
-        "whole size, and --count that many operations.\n",
+        "whole size, and --count that many operations. With --threads 2, each thread has its own\n"
+        "context and the slower one is reported.\n",
         out);
 }
 

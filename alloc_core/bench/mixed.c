@@ -101,7 +101,7 @@ static void mixed_finish(void *state, FILE *out)
 
 const workload_t mixed_workload = {
     .name = "mixed",
-    .options = "--context KIND --retain 0 --limit 0",
+    .options = "--context KIND --retain 1MB --limit 0 --threads 1",
     .summary = "the sizes and lifetimes of a query; ns an allocation",
     .start = mixed_start,
     .run = mixed_run,

@@ -1,6 +1,5 @@
 /* Each operation allocates a chunk and frees it at once. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "heap.h"
 
@@ -18,13 +17,9 @@ static void *pairs_start(const settings_t *settings, plan_t *plan)
     pairs_t *pairs = must(malloc(sizeof *pairs));
     pairs->heap = heap_new(settings, (demand_t){.only_size_bytes = size_bytes, .frees = true});
     pairs->size_bytes = size_bytes;
-
-    /* Past its largest class an AllocSet calls malloc, which takes several times as long. */
-    bool through_malloc = size_bytes > 8 * KIB && strcmp(settings->context, "allocset") == 0;
-    size_t slice_count = through_malloc ? 60000 : 500000;
     *plan = (plan_t){
-        .warm_up_count = slice_count / 20,
-        .slice_count = slice_count,
+        .warm_up_count = 25000,
+        .slice_count = 500000,
         .full_count = 1000000,
         .unit_count = 1e6,
         .unit = UNIT_MS,

@@ -53,7 +53,7 @@ static void reset_finish(void *state, FILE *out)
 
 const workload_t reset_workload = {
     .name = "reset",
-    .options = "--context KIND --retain 0 --limit 0",
+    .options = "--context KIND --retain 1MB --limit 0",
     .summary = "allocate 1000 chunks of 16 to 128 bytes, then drop them all; ns a chunk",
     .start = reset_start,
     .run = reset_run,

@@ -24,6 +24,7 @@ static const struct option {
     {"--limit", NUMBER, offsetof(settings_t, limit_bytes)},
     {"--work-mem", NUMBER, offsetof(settings_t, work_mem_bytes)},
     {"--tuples", NUMBER, offsetof(settings_t, tuples)},
+    {"--threads", NUMBER, offsetof(settings_t, threads)},
     {"--count", NUMBER, offsetof(settings_t, count)},
 };
 
@@ -67,6 +68,7 @@ void settings_parse(settings_t *settings, const workload_t *workload, int count,
         .total_bytes = GIB,
         .size_bytes = 800,
         .work_mem_bytes = 4 * MIB,
+        .threads = 1,
     };
     for (int i = 0; i < count; i++) {
         if (strcmp(arguments[i], "--full") == 0) {
@@ -82,4 +84,6 @@ void settings_parse(settings_t *settings, const workload_t *workload, int count,
         else
             *(size_t *)field = parse_number(option->name, arguments[i]);
     }
+    if (settings->threads != 1 && settings->threads != 2)
+        bench_fail(EXIT_USAGE, "--threads must be 1 or 2");
 }

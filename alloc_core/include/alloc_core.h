@@ -7,6 +7,9 @@
  *   EINVAL  a size, alignment or option is out of range
  *
  * Nothing is locked and there is no global state: use a tree from one thread at a time.
+ *
+ * The common cases of ac_alloc and ac_free are compiled into the caller. For smaller code, define
+ * AC_NO_FAST_PATHS before including this file: each is then one call.
  */
 #ifndef ALLOC_CORE_H
 #define ALLOC_CORE_H
@@ -24,6 +27,8 @@ extern "C" {
 /* The largest plain request, 1 GiB - 1. A larger one is usually a corrupt length. */
 #define AC_MAX_BYTES ((size_t)0x3fffffff)
 #define AC_MAX_HUGE_BYTES (SIZE_MAX / 2)
+/* For retain_bytes, where 0 asks for the default. */
+#define AC_RETAIN_NOTHING ((size_t)1)
 
 typedef struct ac_context ac_context;
 
@@ -41,7 +46,7 @@ typedef struct {
     size_t chunk_bytes;       /* Slab only, and required there: its largest request, to 64 MiB */
     size_t first_block_bytes; /* 8 KiB; at least 256. In a Slab, the size of every block. */
     size_t max_block_bytes;   /* 8 MiB; at most 1 GiB */
-    size_t retain_bytes;      /* how much a reset keeps for reuse, besides the first block */
+    size_t retain_bytes;      /* 1 MiB; see ac_context_trim */
     size_t limit_bytes;       /* see ac_set_limit */
 } ac_options;
 
@@ -53,6 +58,13 @@ ac_context *ac_context_new(ac_context *parent, const ac_options *options);
 void ac_context_reset(ac_context *context);
 /* Resets the context and removes it. Accepts NULL. */
 void ac_context_delete(ac_context *context);
+/*
+ * Gives the subtree's spare blocks back to malloc, and returns their bytes. A context keeps up to
+ * retain_bytes of the blocks that resets and frees leave empty, those of large chunks included.
+ * Until its next reset a Generation may pass that bound to keep one block, and a Slab to keep ten.
+ * Spares count as reserved, and are given back before a limit refuses anything.
+ */
+size_t ac_context_trim(ac_context *context);
 /* Moves a subtree. Refuses a cycle, and a subtree that does not fit the limits above its new place.
  */
 bool ac_context_set_parent(ac_context *context, ac_context *parent);
@@ -100,7 +112,7 @@ ac_context *ac_context_of(const void *pointer);
 
 typedef struct {
     size_t used_bytes;     /* live chunks, with their headers and rounding */
-    size_t reserved_bytes; /* taken from malloc */
+    size_t reserved_bytes; /* taken from malloc, spare blocks included */
     size_t blocks;
     size_t contexts;
 } ac_usage;
@@ -110,30 +122,12 @@ size_t ac_space_for(const ac_context *context, size_t size_bytes);
 /* Constant time for AllocSet and Bump; Generation and Slab visit each of their blocks. */
 ac_usage ac_context_usage(const ac_context *context);
 ac_usage ac_subtree_usage(const ac_context *context);
-/* Caps the reserved bytes of the subtree; 0 lifts the cap. Refuses less than is reserved now. */
+/* Caps the reserved bytes of the subtree; 0 lifts the cap. Refuses less than a trim leaves. */
 bool ac_set_limit(ac_context *context, size_t limit_bytes);
 /* Prints a line for each context of the subtree, and a total. False if writing failed. */
 bool ac_report(const ac_context *context, FILE *out);
 
-/* ---- Private: inline so that allocating and freeing each cost a single call. ---- */
-
-typedef void *(*ac_alloc_function)(ac_context *context, size_t size_bytes);
-extern void (*const ac_free_by_tag[8])(void *pointer);
-
-inline void *ac_alloc(ac_context *context, size_t size_bytes)
-{
-    return (*(ac_alloc_function *)(void *)context)(context, size_bytes);
-}
-
-inline void ac_free(void *pointer)
-{
-    uint32_t word;
-
-    if (pointer) {
-        memcpy(&word, (char *)pointer - sizeof word, sizeof word);
-        ac_free_by_tag[word & 7](pointer);
-    }
-}
+#include "alloc_core_inline.h"
 
 #ifdef __cplusplus
 }

@@ -3,20 +3,21 @@
  * waits on its class's list for the next request of that class. Any order of frees is fast; the
  * price is the rounding, and blocks that go back to the system only at a reset.
  */
-#include "chunk.h"
+#include "oversize.h"
 
-enum {
-    CLASS_COUNT = 11,
-    MIN_CLASS_BYTES = 8,
-    MAX_CLASS_BYTES = MIN_CLASS_BYTES << (CLASS_COUNT - 1),
+enum { MIN_CLASS_BYTES = 8 };
+
+const uint8_t ac_class_by_size[AC_MAX_CLASS_BYTES / 8] = {
+    [0] = 0,           [1] = 1,           [2 ... 3] = 2,       [4 ... 7] = 3,
+    [8 ... 15] = 4,    [16 ... 31] = 5,   [32 ... 63] = 6,     [64 ... 127] = 7,
+    [128 ... 255] = 8, [256 ... 511] = 9, [512 ... 1023] = 10,
 };
 
-typedef struct {
-    ac_context context;
-    free_chunk_t *free_lists[CLASS_COUNT];
-    block_t *block; /* new chunks are cut from this one */
-    size_t top;     /* the offset of its uncut part */
-} allocset_t;
+extern inline ac_context_head *ac_allocset_locate(const void *pointer, size_t *size_class);
+extern inline size_t ac_class_space(size_t size_class);
+extern inline bool ac_allocset_try_cut(ac_context_head *head, size_t size_class, void **pointer);
+extern inline bool ac_allocset_try_alloc(ac_context_head *head, size_t size_bytes, void **pointer);
+extern inline void ac_allocset_push(void *pointer);
 
 static inline size_t highest_bit(size_t value)
 {
@@ -26,7 +27,7 @@ static inline size_t highest_bit(size_t value)
 /* The smallest class that holds size_bytes, which is not 0. */
 static inline size_t class_for(size_t size_bytes)
 {
-    return highest_bit((size_bytes - 1) | (MIN_CLASS_BYTES - 1)) - 2;
+    return ac_class_by_size[(size_bytes - 1) / 8];
 }
 
 /* The largest class that fits in room_bytes, which is at least MIN_CLASS_BYTES. */
@@ -35,107 +36,68 @@ static inline size_t class_within(size_t room_bytes)
     return highest_bit(room_bytes) - 3;
 }
 
-static inline size_t class_space(size_t class)
-{
-    return ALLOCSET_HEADER_BYTES + ((size_t)MIN_CLASS_BYTES << class);
-}
-
-static inline size_t room_left(const allocset_t *set)
-{
-    return set->block->size_bytes - set->top;
-}
-
-static inline void *cut(allocset_t *set, size_t space_bytes)
-{
-    size_t offset = set->top + ALLOCSET_HEADER_BYTES;
-
-    set->top += space_bytes;
-    return chunk_init(set->block, offset, space_bytes, TAG_ALLOCSET);
-}
-
 /* What is left of a block becomes free chunks instead of waste. */
-static void carve_tail(allocset_t *set)
+static void carve_tail(ac_context_head *head)
 {
-    while (room_left(set) >= class_space(0)) {
-        size_t class = class_within(room_left(set) - ALLOCSET_HEADER_BYTES);
+    while (uncut_bytes(head) >= ac_class_space(0)) {
+        size_t class = class_within(uncut_bytes(head) - AC_ALLOCSET_HEADER_BYTES);
+        void *pointer = NULL;
 
-        chunk_push(&set->free_lists[class], cut(set, class_space(class)));
+        mark_next_header(head, AC_ALLOCSET_HEADER_BYTES);
+        ac_allocset_try_cut(head, class, &pointer);
+        head->counted_bytes += ac_class_space(class);
+        ac_allocset_free(pointer);
     }
 }
 
-static OUT_OF_LINE void *alloc_in_new_block(allocset_t *set, size_t space_bytes)
+static OUT_OF_LINE void *alloc_in_new_block(ac_context *context, size_t size_bytes)
 {
-    block_t *block = ac_block_acquire_doubling(&set->context, sizeof *block + space_bytes);
+    size_t space_bytes = ac_class_space(class_for(size_bytes));
+    block_t *block = ac_block_acquire_doubling(context, sizeof *block + space_bytes);
 
     if (!block)
         return NULL;
-    carve_tail(set);
-    set->block = block;
-    set->top = sizeof *block;
-    set->context.counted_bytes += space_bytes;
-    return cut(set, space_bytes);
-}
-
-static inline void *alloc_in_class(allocset_t *set, size_t class)
-{
-    free_chunk_t *chunk = set->free_lists[class];
-
-    if (LIKELY(chunk)) {
-        set->free_lists[class] = chunk->next;
-        set->context.counted_bytes += chunk_space(chunk);
-        return chunk;
-    }
-    size_t space_bytes = class_space(class);
-    if (UNLIKELY(space_bytes > room_left(set)))
-        return alloc_in_new_block(set, space_bytes);
-    set->context.counted_bytes += space_bytes;
-    return cut(set, space_bytes);
-}
-
-static OUT_OF_LINE void *alloc_empty_or_oversize(allocset_t *set, size_t size_bytes)
-{
-    return size_bytes ? ac_oversize_alloc(&set->context, size_bytes) : alloc_in_class(set, 0);
+    carve_tail(&context->head);
+    start_cutting(&context->head, block, AC_ALLOCSET_HEADER_BYTES);
+    return context->kind->alloc(context, size_bytes);
 }
 
 static void *allocset_alloc(ac_context *context, size_t size_bytes)
 {
-    allocset_t *set = (allocset_t *)context;
+    void *pointer;
 
-    if (UNLIKELY(size_bytes - 1 >= context->max_chunk_bytes))
-        return alloc_empty_or_oversize(set, size_bytes);
-    return alloc_in_class(set, class_for(size_bytes));
+    if (UNLIKELY(size_bytes - 1 >= context->head.max_chunk_bytes))
+        return alloc_empty_or_oversize(context, size_bytes);
+    mark_next_header(&context->head, AC_ALLOCSET_HEADER_BYTES);
+    if (ac_allocset_try_alloc(&context->head, size_bytes, &pointer))
+        return pointer;
+    return alloc_in_new_block(context, size_bytes);
 }
 
 void ac_allocset_free(void *pointer)
 {
-    const block_t *block = chunk_base(pointer);
-    allocset_t *set = (allocset_t *)block->context;
-    size_t space_bytes = chunk_space(pointer);
-
-    set->context.counted_bytes -= space_bytes;
-    chunk_push(&set->free_lists[class_within(space_bytes - ALLOCSET_HEADER_BYTES)], pointer);
+    mark_writable(pointer, sizeof pointer);
+    ac_allocset_push(pointer);
 }
 
 static size_t allocset_space_for(const ac_context *context, size_t size_bytes)
 {
     (void)context;
-    return class_space(class_for(size_bytes));
+    return ac_class_space(class_for(size_bytes));
 }
 
 static void allocset_start(ac_context *context, const ac_options *options)
 {
-    allocset_t *set = (allocset_t *)context;
     size_t share_bytes = (size_t)1 << highest_bit(options->max_block_bytes / 8);
 
-    context->max_chunk_bytes = smaller(MAX_CLASS_BYTES, share_bytes);
-    memset(set->free_lists, 0, sizeof set->free_lists);
-    set->block = context->first_block;
-    set->top = sizeof(block_t);
+    context->head.max_chunk_bytes = smaller(AC_MAX_CLASS_BYTES, share_bytes);
+    memset(context->head.free_lists, 0, sizeof context->head.free_lists);
+    start_cutting(&context->head, context->first_block, AC_ALLOCSET_HEADER_BYTES);
 }
 
 const kind_t ac_allocset_kind = {
     .name = "allocset",
-    .struct_bytes = sizeof(allocset_t),
+    .struct_bytes = sizeof(ac_context),
     .start = allocset_start,
     .alloc = allocset_alloc,
     .space_for = allocset_space_for,

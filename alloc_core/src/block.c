@@ -7,6 +7,12 @@
 #include "limit.h"
 #include "marks.h"
 
+enum {
+    /* An oversize chunk takes one of the newest spares, if that is at most a quarter too large. */
+    MAX_TRIES = 8,
+    SLACK_DIVISOR = 4,
+};
+
 static block_t *block_of(const link_t *link)
 {
     return LIST_ITEM(link, block_t, link);
@@ -14,7 +20,7 @@ static block_t *block_of(const link_t *link)
 
 void ac_block_free(block_t *block)
 {
-    ac_context *context = block->context;
+    ac_context *context = block->head.context;
 
     list_remove(&block->link);
     context->block_count--;
@@ -23,41 +29,74 @@ void ac_block_free(block_t *block)
     free(block);
 }
 
-void ac_block_trim_spares(ac_context *context, size_t retain_bytes)
+static void add_spare(block_t *block)
 {
-    for (link_t *link = context->spares.next, *next; link != &context->spares; link = next) {
-        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): ac_block_free unlinks what it frees */
-        block_t *block = block_of(link);
+    ac_context *context = block->head.context;
 
-        next = link->next;
-        if (block->size_bytes <= retain_bytes) {
-            retain_bytes -= block->size_bytes;
-        } else {
-            context->spare_count--;
-            ac_block_free(block);
-        }
+    list_remove(&block->link);
+    list_append(block->single_bytes ? &context->single_spares : &context->spares, &block->link);
+    context->spare_count += !block->single_bytes;
+    context->spare_bytes += block->size_bytes;
+}
+
+/* Puts a spare back among the blocks in use. */
+static block_t *take_spare(link_t *link)
+{
+    block_t *block = block_of(link);
+    ac_context *context = block->head.context;
+
+    list_remove(link);
+    list_append(&context->blocks, link);
+    context->spare_count -= !block->single_bytes;
+    context->spare_bytes -= block->size_bytes;
+    return block;
+}
+
+/* Makes the lists of spares complete. */
+static void list_last_single(ac_context *context)
+{
+    block_t *block = context->last_single;
+
+    if (block) {
+        context->head.counted_bytes -= block->single_bytes;
+        context->last_single = NULL;
+        add_spare(block);
     }
 }
 
-/* Spares must never be the reason for a refusal, so they go first. */
-static bool charge(ac_context *context, size_t size_bytes)
+/* Those of oversize chunks go first, the oldest first; then the others, the newest first. */
+static void trim_spares(ac_context *context, size_t retain_bytes)
 {
-    if (limit_charge(context, size_bytes))
-        return true;
-    ac_block_trim_spares(context, 0);
-    return limit_charge(context, size_bytes);
+    list_last_single(context);
+    while (context->spare_bytes > retain_bytes) {
+        bool any_single = !list_is_empty(&context->single_spares);
+
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): ac_block_free unlinks what it frees */
+        ac_block_free(
+            take_spare(any_single ? context->single_spares.next : context->spares.previous));
+    }
 }
 
-block_t *ac_block_new(ac_context *context, size_t size_bytes)
+size_t ac_block_free_spares(ac_context *context)
 {
-    if (!charge(context, size_bytes))
+    size_t before_bytes = context->reserved_bytes;
+
+    trim_spares(context, 0);
+    return before_bytes - context->reserved_bytes;
+}
+
+static block_t *block_new(ac_context *context, size_t size_bytes)
+{
+    if (!limit_charge(context, size_bytes))
         return ac_fail(EDQUOT);
     block_t *block = malloc(size_bytes);
+    if (!block && ac_block_free_spares(context))
+        block = malloc(size_bytes);
     if (!block) {
         limit_refund(context, size_bytes);
         return ac_fail(ENOMEM);
     }
-    *block = (block_t){.context = context, .size_bytes = size_bytes};
+    *block = (block_t){.head.context = context, .size_bytes = size_bytes};
     list_append(&context->blocks, &block->link);
     context->block_count++;
     context->reserved_bytes += size_bytes;
@@ -66,11 +105,11 @@ block_t *ac_block_new(ac_context *context, size_t size_bytes)
 
 block_t *ac_block_resize(block_t *block, size_t size_bytes)
 {
-    ac_context *context = block->context;
+    ac_context *context = block->head.context;
     size_t old_bytes = block->size_bytes;
     size_t charged_bytes = larger(size_bytes, old_bytes);
 
-    if (!charge(context, charged_bytes - old_bytes))
+    if (!limit_charge(context, charged_bytes - old_bytes))
         return ac_fail(EDQUOT);
     list_remove(&block->link);
     block_t *moved = realloc(block, size_bytes);
@@ -84,31 +123,42 @@ block_t *ac_block_resize(block_t *block, size_t size_bytes)
     return moved ? moved : ac_fail(ENOMEM);
 }
 
-static block_t *take_spare(ac_context *context, size_t needed_bytes)
+/* Under a limit no slack is allowed, since it could later be the reason for a refusal. */
+block_t *ac_block_acquire_single(ac_context *context, size_t size_bytes)
 {
-    for (link_t *link = context->spares.next, *next; link != &context->spares; link = next) {
-        block_t *block = block_of(link);
+    size_t slack_bytes = context->limiter ? 0 : size_bytes / SLACK_DIVISOR;
+    link_t *spares = &context->single_spares;
 
-        next = link->next;
-        context->spare_count--;
-        if (block->size_bytes >= needed_bytes) {
-            list_remove(&block->link);
-            list_append(&context->blocks, &block->link);
-            return block;
-        }
-        ac_block_free(block);
+    list_last_single(context);
+    link_t *link = spares->previous;
+    for (int tries = 0; tries < MAX_TRIES && link != spares; tries++, link = link->previous)
+        if (block_of(link)->size_bytes - size_bytes <= slack_bytes)
+            return take_spare(link);
+
+    /* The new block takes the place of as many bytes of spares, so that those raise no peak. */
+    for (size_t freed_bytes = 0; freed_bytes < size_bytes && !list_is_empty(spares);) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): ac_block_free unlinks what it frees */
+        block_t *oldest = take_spare(spares->next);
+
+        freed_bytes += oldest->size_bytes;
+        ac_block_free(oldest);
     }
-    return NULL;
+    return block_new(context, size_bytes);
 }
 
 block_t *ac_block_acquire(ac_context *context, size_t needed_bytes, size_t wanted_bytes)
 {
-    block_t *block = take_spare(context, needed_bytes);
+    block_t *block;
 
-    if (block)
-        return block;
+    while (!list_is_empty(&context->spares)) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): ac_block_free unlinks what it frees */
+        block = take_spare(context->spares.next);
+        if (block->size_bytes >= needed_bytes)
+            return block;
+        ac_block_free(block);
+    }
     size_t size_bytes = larger(wanted_bytes, needed_bytes);
-    while (!(block = ac_block_new(context, size_bytes))) {
+    while (!(block = block_new(context, size_bytes))) {
         if (size_bytes == needed_bytes)
             return NULL;
         size_bytes = larger(round_up(size_bytes / 2, 8), needed_bytes);
@@ -132,28 +182,43 @@ block_t *ac_block_acquire_doubling(ac_context *context, size_t needed_bytes)
     return block;
 }
 
-void ac_block_retire(block_t *block, size_t max_spares)
+void ac_block_retire(block_t *block, size_t min_spares)
 {
-    ac_context *context = block->context;
+    ac_context *context = block->head.context;
 
-    if (context->spare_count >= max_spares) {
+    list_last_single(context);
+    if (context->spare_count < min_spares || block_fits_spares(block))
+        add_spare(block);
+    else
         ac_block_free(block);
-        return;
+}
+
+void ac_block_retire_single(block_t *block)
+{
+    ac_context *context = block->head.context;
+
+    list_last_single(context);
+    if (block_fits_spares(block)) {
+        context->last_single = block;
+    } else {
+        context->head.counted_bytes -= block->single_bytes;
+        ac_block_free(block);
     }
-    list_remove(&block->link);
-    list_append(&context->spares, &block->link);
-    context->spare_count++;
 }
 
 void ac_block_release_all(ac_context *context, size_t retain_bytes)
 {
-    for (link_t *link = context->blocks.next, *next; link != &context->blocks; link = next) {
-        block_t *block = block_of(link);
+    list_last_single(context);
+    while (!list_is_empty(&context->blocks)) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): ac_block_free unlinks what it frees */
+        block_t *block = block_of(context->blocks.next);
 
-        next = link->next;
-        ac_block_retire(block, block->single || !retain_bytes ? 0 : SIZE_MAX);
+        if (block->size_bytes <= retain_bytes)
+            add_spare(block);
+        else
+            ac_block_free(block);
     }
-    ac_block_trim_spares(context, retain_bytes);
+    trim_spares(context, retain_bytes);
 }
 
 size_t ac_block_sum(const ac_context *context, size_t (*figure)(const block_t *block))
@@ -161,7 +226,7 @@ size_t ac_block_sum(const ac_context *context, size_t (*figure)(const block_t *b
     size_t sum = figure(context->first_block);
 
     for (const link_t *link = context->blocks.next; link != &context->blocks; link = link->next)
-        if (!block_of(link)->single)
+        if (!block_of(link)->single_bytes)
             sum += figure(block_of(link));
     return sum;
 }

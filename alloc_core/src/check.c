@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "oversize.h"
+
 enum { GUARD_BYTE = 0x7e, FRESH_BYTE = 0xa5, WIPED_BYTE = 0x7f };
 
 #define STATE_LIVE UINT64_C(0x11fec0de11fec0de)
@@ -17,7 +19,7 @@ static void *wrap(ac_context *context, check_record_t *record, size_t size_bytes
     record->state = STATE_LIVE;
     list_append(&context->checked_chunks, &record->link);
 
-    char *pointer = chunk_init(record, sizeof *record, 0, TAG_CHECKED);
+    char *pointer = chunk_init(record, sizeof *record, 0, AC_TAG_CHECKED);
     memset(pointer, FRESH_BYTE, size_bytes);
     memset(pointer + size_bytes, GUARD_BYTE, CHECK_GUARD_BYTES);
     mark_writable(pointer, size_bytes);
@@ -30,8 +32,7 @@ void *ac_check_alloc_huge(ac_context *context, size_t size_bytes)
     if (size_bytes > AC_MAX_HUGE_BYTES)
         return ac_fail(EINVAL);
     size_t outer_bytes = size_bytes + CHECK_OVERHEAD_BYTES;
-    ac_alloc_function alloc =
-        outer_bytes > AC_MAX_BYTES ? ac_oversize_alloc_huge : context->kind->alloc;
+    ac_alloc_function alloc = outer_bytes > AC_MAX_BYTES ? ac_oversize_alloc : context->kind->alloc;
     return wrap(context, alloc(context, outer_bytes), size_bytes);
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     ac_context *context;
     size_t size_bytes;
     uint64_t state;
-    chunk_t chunk;
+    ac_chunk_header chunk;
 } check_record_t;
 
 enum {

@@ -12,6 +12,7 @@ enum {
     MAX_BLOCK_BYTES = 1 << 30,
     DEFAULT_FIRST_BLOCK_BYTES = 8 << 10,
     DEFAULT_MAX_BLOCK_BYTES = 8 << 20,
+    DEFAULT_RETAIN_BYTES = 1 << 20,
 };
 
 static const kind_t *const kinds[] = {
@@ -53,6 +54,8 @@ static bool complete(ac_options *options)
         return false;
     options->first_block_bytes = round_up(first_bytes, 8);
     options->max_block_bytes = round_up(max_bytes, 8);
+    if (!options->retain_bytes)
+        options->retain_bytes = DEFAULT_RETAIN_BYTES;
 
     const kind_t *kind = kinds[options->kind];
     if (!options->name)
@@ -66,9 +69,11 @@ static void start(ac_context *context)
 
     mark_forbidden((char *)block + BLOCK_HEADER_MAX_BYTES,
                    block->size_bytes - BLOCK_HEADER_MAX_BYTES);
-    context->counted_bytes = 0;
+    context->head.counted_bytes = context->head.freed_bytes = 0;
     context->next_block_bytes = block->size_bytes;
     context->kind->start(context, &context->options);
+    if (!CHECKING)
+        context->head.inline_bytes[context->options.kind] = (uint32_t)context->head.max_chunk_bytes;
 }
 
 static void attach(ac_context *context, ac_context *parent)
@@ -81,14 +86,15 @@ static void attach(ac_context *context, ac_context *parent)
     ac_limit_relink(context);
 }
 
-/* One malloc holds the context, aligned to a cache line, and then its first block. */
+/* One malloc holds the context, aligned, and then its first block. */
 static ac_context *lay_out(char *memory, size_t size_bytes, const ac_options *options)
 {
     const kind_t *kind = kinds[options->kind];
-    ac_context *context = (ac_context *)(memory + (-(uintptr_t)memory & (CACHE_LINE_BYTES - 1)));
+    ac_context *context =
+        (ac_context *)(memory + (-(uintptr_t)memory & (AC_CONTEXT_ALIGNMENT - 1)));
 
     *context = (ac_context){
-        .alloc = CHECKING ? ac_check_alloc : kind->alloc,
+        .head.alloc = CHECKING ? ac_check_alloc : kind->alloc,
         .kind = kind,
         .first_block = (block_t *)((char *)context + kind->struct_bytes),
         .block_count = 1,
@@ -97,9 +103,11 @@ static ac_context *lay_out(char *memory, size_t size_bytes, const ac_options *op
         .options = *options,
         .memory = memory,
     };
-    *context->first_block = (block_t){.context = context, .size_bytes = options->first_block_bytes};
+    *context->first_block =
+        (block_t){.head.context = context, .size_bytes = options->first_block_bytes};
     list_init(&context->blocks);
     list_init(&context->spares);
+    list_init(&context->single_spares);
     list_init(&context->children);
     list_init(&context->checked_chunks);
     return context;
@@ -110,7 +118,7 @@ static ac_context *create(ac_context *parent, ac_options options)
     if (!complete(&options))
         return ac_fail(EINVAL);
     size_t size_bytes =
-        CACHE_LINE_BYTES + kinds[options.kind]->struct_bytes + options.first_block_bytes;
+        AC_CONTEXT_ALIGNMENT + kinds[options.kind]->struct_bytes + options.first_block_bytes;
     if ((options.limit_bytes && size_bytes > options.limit_bytes) ||
         !limit_charge(parent, size_bytes))
         return ac_fail(EDQUOT);
@@ -183,6 +191,15 @@ void ac_context_delete(ac_context *context)
     }
 }
 
+size_t ac_context_trim(ac_context *context)
+{
+    size_t freed_bytes = 0;
+
+    for (ac_context *each = context; each; each = ac_context_next(each, context))
+        freed_bytes += ac_block_free_spares(each);
+    return freed_bytes;
+}
+
 bool ac_context_set_parent(ac_context *context, ac_context *parent)
 {
     for (const ac_context *ancestor = parent; ancestor; ancestor = ancestor->parent) {
@@ -191,6 +208,9 @@ bool ac_context_set_parent(ac_context *context, ac_context *parent)
             return false;
         }
     }
+    /* The subtree is off the books for a moment, when no limit may find spares to free in it. */
+    if (parent && parent->limiter)
+        ac_context_trim(context);
     size_t size_bytes = ac_subtree_usage(context).reserved_bytes;
     limit_refund(context->parent, size_bytes);
     if (!limit_charge(parent, size_bytes)) {

@@ -5,12 +5,10 @@
 #include "alloc_core.h"
 #include "list.h"
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define LIKELY(condition) AC_LIKELY(condition)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 /* Keeps a rare case out of its caller, which then needs no stack frame. */
 #define OUT_OF_LINE __attribute__((noinline))
-
-enum { CACHE_LINE_BYTES = 64 };
 
 typedef struct block block_t;
 
@@ -29,15 +27,16 @@ typedef struct {
 } kind_t;
 
 struct ac_context {
-    ac_alloc_function alloc; /* first: the public header calls through it */
-    size_t counted_bytes;    /* used bytes, less the kind's uncounted_bytes */
-    size_t max_chunk_bytes;  /* a larger request gets a block of its own */
+    ac_context_head head;
     const kind_t *kind;
 
     block_t *first_block; /* shares the context's malloc and lives as long */
     link_t blocks;        /* the others that are in use */
     link_t spares;        /* empty blocks, kept for reuse */
-    size_t spare_count;
+    link_t single_spares; /* the same, of oversize chunks; the newest last */
+    block_t *last_single; /* newer still, and booked as if in use; or NULL */
+    size_t spare_count;   /* on the list of spares */
+    size_t spare_bytes;   /* on both lists */
     size_t block_count;
     size_t reserved_bytes;
     size_t next_block_bytes;

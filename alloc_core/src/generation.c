@@ -3,67 +3,58 @@
  * a free only adds to its block's tally; the block is used again when all of it has been freed.
  * Nothing is lost to size classes, but a single survivor holds its whole block.
  */
-#include "chunk.h"
+#include "oversize.h"
 
 enum {
-    MAX_SPARES = 1,
+    MIN_SPARES = 1,
     /*
      * Blocks double only while they are under this share of the context. A queue of steady length
      * thus cycles through little more memory than it holds, and stays in the processor's cache.
      */
     BLOCKS_PER_CONTEXT = 32,
     MIN_CHUNKS_PER_BLOCK = 8,
+    /* Where the caller's pointer to a block's first chunk lies. */
+    FIRST_OFFSET = sizeof(block_t) + AC_GENERATION_HEADER_BYTES,
 };
 
-typedef struct {
-    block_t block;
-    size_t freed_bytes;
-    size_t filled_bytes; /* STILL_FILLING in the current block, which no free may retire */
-} generation_block_t;
+/* The filled_bytes of the current block, which no free may retire. */
+#define STILL_FILLING UINT32_MAX
 
-#define STILL_FILLING SIZE_MAX
-
-_Static_assert(sizeof(generation_block_t) <= BLOCK_HEADER_MAX_BYTES, "the header must fit");
-
-/* Where the caller's pointer to a block's first chunk lies. */
-enum { FIRST_OFFSET = sizeof(generation_block_t) + GENERATION_HEADER_BYTES };
-
-typedef struct {
-    ac_context context;
-    generation_block_t *current;
-    size_t next_offset; /* of the caller's pointer to the next chunk */
-    size_t last_offset; /* the most that next_offset may become */
-} generation_t;
+extern inline bool ac_generation_try_alloc(ac_context_head *head, size_t size_bytes,
+                                           void **pointer);
+extern inline void ac_generation_tally(void *pointer);
 
 static inline size_t space_for(size_t size_bytes)
 {
-    return round_up(GENERATION_HEADER_BYTES + size_bytes, 8);
+    return round_up(AC_GENERATION_HEADER_BYTES + size_bytes, 8);
 }
 
-static inline void *cut(generation_t *generation, size_t offset, size_t space_bytes)
+/* Of the current block. */
+static inline size_t filled_bytes(const ac_context *context)
 {
-    generation->next_offset = offset + space_bytes;
-    return chunk_init(generation->current, offset, space_bytes, TAG_GENERATION);
+    return context->head.as.cut.next_offset - FIRST_OFFSET;
 }
 
-static void start_filling(generation_t *generation, block_t *block)
+static void start_filling(ac_context *context, block_t *block)
 {
-    generation->current = (generation_block_t *)block;
-    generation->current->freed_bytes = 0;
-    generation->current->filled_bytes = STILL_FILLING;
-    generation->next_offset = FIRST_OFFSET;
-    generation->last_offset = block->size_bytes + GENERATION_HEADER_BYTES;
+    block->head.freed_bytes = 0;
+    block->head.filled_bytes = STILL_FILLING;
+    start_cutting(&context->head, block, AC_GENERATION_HEADER_BYTES);
 }
 
-static OUT_OF_LINE void retire(block_t *block)
+OUT_OF_LINE void ac_generation_retire(ac_block_head *head)
 {
-    const ac_context *context = block->context;
-    bool outgrown = block->size_bytes < context->next_block_bytes;
+    block_t *block = (block_t *)head;
 
-    if (block != context->first_block)
-        ac_block_retire(block, outgrown ? 0 : MAX_SPARES);
+    if (block == head->context->first_block)
+        return;
+    if (block->size_bytes < head->context->next_block_bytes)
+        ac_block_free(block);
+    else
+        ac_block_retire(block, MIN_SPARES);
 }
 
+/* At most twice the last block, unless the chunk needs more: one large chunk is not yet a queue. */
 static size_t wanted_block_bytes(const ac_context *context, size_t space_bytes)
 {
     size_t max_bytes = context->options.max_block_bytes;
@@ -71,75 +62,68 @@ static size_t wanted_block_bytes(const ac_context *context, size_t space_bytes)
         larger(context->reserved_bytes / BLOCKS_PER_CONTEXT, space_bytes * MIN_CHUNKS_PER_BLOCK);
     size_t size_bytes = context->options.first_block_bytes;
 
+    goal_bytes = smaller(goal_bytes, 2 * context->next_block_bytes);
+    goal_bytes = larger(goal_bytes, sizeof(block_t) + space_bytes);
     while (size_bytes < goal_bytes && size_bytes < max_bytes)
         size_bytes *= 2;
     return smaller(size_bytes, max_bytes);
 }
 
-static OUT_OF_LINE void *alloc_in_new_block(generation_t *generation, size_t space_bytes)
+static inline bool try_alloc(ac_context *context, size_t size_bytes, void **pointer)
 {
-    ac_context *context = &generation->context;
-    generation_block_t *full = generation->current;
+    mark_next_header(&context->head, AC_GENERATION_HEADER_BYTES);
+    return ac_generation_try_alloc(&context->head, size_bytes, pointer);
+}
+
+static OUT_OF_LINE void *alloc_in_new_block(ac_context *context, size_t size_bytes)
+{
+    size_t space_bytes = space_for(size_bytes);
+    ac_block_head *full = context->head.as.cut.block;
     size_t wanted_bytes = wanted_block_bytes(context, space_bytes);
-    block_t *block = ac_block_acquire(context, sizeof *full + space_bytes, wanted_bytes);
+    block_t *block = ac_block_acquire(context, sizeof *block + space_bytes, wanted_bytes);
 
     if (!block)
         return NULL;
     context->next_block_bytes = wanted_bytes;
-    full->filled_bytes = generation->next_offset - FIRST_OFFSET;
+    full->filled_bytes = (uint32_t)filled_bytes(context);
     if (full->freed_bytes == full->filled_bytes)
-        retire(&full->block);
-    start_filling(generation, block);
-    return cut(generation, FIRST_OFFSET, space_bytes);
-}
-
-/* The current block is rewound here, not by its last free, so that no free delays an allocation. */
-static inline void *alloc_past_end(generation_t *generation, size_t space_bytes)
-{
-    generation_block_t *block = generation->current;
-
-    if (block->freed_bytes != generation->next_offset - FIRST_OFFSET ||
-        FIRST_OFFSET + space_bytes > generation->last_offset)
-        return alloc_in_new_block(generation, space_bytes);
-    block->freed_bytes = 0;
-    return cut(generation, FIRST_OFFSET, space_bytes);
-}
-
-static OUT_OF_LINE void *alloc_empty_or_oversize(ac_context *context, size_t size_bytes)
-{
-    return size_bytes ? ac_oversize_alloc(context, size_bytes) : context->kind->alloc(context, 1);
+        ac_generation_retire(full);
+    start_filling(context, block);
+    return context->kind->alloc(context, size_bytes);
 }
 
 static void *generation_alloc(ac_context *context, size_t size_bytes)
 {
-    generation_t *generation = (generation_t *)context;
+    ac_block_head *block = context->head.as.cut.block;
+    void *pointer;
 
-    if (UNLIKELY(size_bytes - 1 >= context->max_chunk_bytes))
+    if (UNLIKELY(size_bytes - 1 >= context->head.max_chunk_bytes))
         return alloc_empty_or_oversize(context, size_bytes);
-    size_t space_bytes = space_for(size_bytes);
-    size_t offset = generation->next_offset;
-    if (UNLIKELY(offset + space_bytes > generation->last_offset))
-        return alloc_past_end(generation, space_bytes);
-    return cut(generation, offset, space_bytes);
+    if (LIKELY(try_alloc(context, size_bytes, &pointer)))
+        return pointer;
+
+    /* The block is rewound here, not by its last free, so that no free delays an allocation. */
+    if (LIKELY(block->freed_bytes == filled_bytes(context))) {
+        block->freed_bytes = 0;
+        context->head.as.cut.next_offset = FIRST_OFFSET;
+        if (try_alloc(context, size_bytes, &pointer))
+            return pointer;
+    }
+    return alloc_in_new_block(context, size_bytes);
 }
 
 void ac_generation_free(void *pointer)
 {
-    generation_block_t *block = chunk_base(pointer);
-
-    block->freed_bytes += chunk_space(pointer);
-    if (UNLIKELY(block->freed_bytes == block->filled_bytes))
-        retire(&block->block);
+    ac_generation_tally(pointer);
 }
 
-static size_t live_bytes(const block_t *base)
+static size_t live_bytes(const block_t *block)
 {
-    const generation_block_t *block = (const generation_block_t *)base;
-    const generation_t *generation = (const generation_t *)base->context;
+    const ac_block_head *head = &block->head;
 
-    if (block == generation->current)
-        return generation->next_offset - FIRST_OFFSET - block->freed_bytes;
-    return block->filled_bytes - block->freed_bytes;
+    if (head->filled_bytes == STILL_FILLING)
+        return filled_bytes(head->context) - head->freed_bytes;
+    return head->filled_bytes - head->freed_bytes;
 }
 
 static size_t generation_uncounted_bytes(const ac_context *context)
@@ -155,13 +139,13 @@ static size_t generation_space_for(const ac_context *context, size_t size_bytes)
 
 static void generation_start(ac_context *context, const ac_options *options)
 {
-    context->max_chunk_bytes = options->max_block_bytes / MIN_CHUNKS_PER_BLOCK;
-    start_filling((generation_t *)context, context->first_block);
+    context->head.max_chunk_bytes = options->max_block_bytes / MIN_CHUNKS_PER_BLOCK;
+    start_filling(context, context->first_block);
 }
 
 const kind_t ac_generation_kind = {
     .name = "generation",
-    .struct_bytes = sizeof(generation_t),
+    .struct_bytes = sizeof(ac_context),
     .start = generation_start,
     .alloc = generation_alloc,
     .space_for = generation_space_for,

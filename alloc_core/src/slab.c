@@ -10,7 +10,7 @@
 enum {
     MAX_CHUNK_BYTES = 64 << 20,
     MIN_CHUNKS_PER_BLOCK = 8, /* as far as max_block_bytes allows */
-    MAX_SPARES = 10,
+    MIN_SPARES = 10,
     /* Blocks with room are shelved by fullness, in this many steps. */
     SHELF_COUNT = 4,
     /* A block is cut into chunks this much at a time, so that untouched pages stay untouched. */
@@ -39,7 +39,7 @@ typedef struct {
 
 static size_t space_for(const ac_options *options)
 {
-    return SLAB_HEADER_BYTES + round_up(options->chunk_bytes + CHECK_OVERHEAD_BYTES, 8);
+    return AC_SLAB_HEADER_BYTES + round_up(options->chunk_bytes + CHECK_OVERHEAD_BYTES, 8);
 }
 
 static slab_block_t *block_init(block_t *base)
@@ -62,12 +62,12 @@ static void unshelve(slab_block_t *block)
 
 static OUT_OF_LINE void reshelve(slab_block_t *block)
 {
-    slab_t *slab = (slab_t *)block->block.context;
+    slab_t *slab = (slab_t *)block->block.head.context;
     int32_t shelf = 0;
 
     unshelve(block);
     if (block->live_count == 0 && &block->block != slab->context.first_block) {
-        ac_block_retire(&block->block, MAX_SPARES);
+        ac_block_retire(&block->block, MIN_SPARES);
         return;
     }
     while (block->live_count > (shelf + 1) * slab->shelf_step)
@@ -90,7 +90,7 @@ static void carve(slab_block_t *block, size_t space_bytes)
     do {
         end -= space_bytes;
         chunk_push(&block->free_list,
-                   chunk_init(block, end + SLAB_HEADER_BYTES, space_bytes, TAG_SLAB));
+                   chunk_init(block, end + AC_SLAB_HEADER_BYTES, space_bytes, AC_TAG_SLAB));
     } while (end > first);
 }
 
@@ -142,7 +142,7 @@ static void *slab_alloc(ac_context *context, size_t size_bytes)
 {
     slab_t *slab = (slab_t *)context;
 
-    if (UNLIKELY(size_bytes > context->max_chunk_bytes))
+    if (UNLIKELY(size_bytes > context->head.max_chunk_bytes))
         return ac_fail(EINVAL);
     if (UNLIKELY(!slab->current->free_list))
         return refill_and_alloc(slab);
@@ -189,7 +189,7 @@ static void slab_start(ac_context *context, const ac_options *options)
 {
     slab_t *slab = (slab_t *)context;
 
-    context->max_chunk_bytes = options->chunk_bytes + CHECK_OVERHEAD_BYTES;
+    context->head.max_chunk_bytes = options->chunk_bytes + CHECK_OVERHEAD_BYTES;
     slab->space_bytes = space_for(options);
     slab->shelf_step = (int32_t)(options->first_block_bytes / slab->space_bytes / SHELF_COUNT + 1);
     for (int shelf = 0; shelf < SHELF_COUNT; shelf++)

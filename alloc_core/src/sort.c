@@ -7,7 +7,7 @@
 
 #include <errno.h>
 
-#include "block.h"
+#include "context.h"
 #include "merge.h"
 
 enum {
@@ -138,7 +138,7 @@ static bool blocks_overflow(ac_sort *sort, size_t space_bytes)
     if (LIKELY(sort->tuples->reserved_bytes + other_bytes <= allowed_bytes))
         return false;
     note_peaks(sort, charged_bytes(sort));
-    ac_block_trim_spares(sort->tuples, 0);
+    ac_context_trim(sort->tuples);
     return sort->tuples->reserved_bytes + other_bytes > allowed_bytes;
 }
 
@@ -150,7 +150,7 @@ static bool make_room(ac_sort *sort, size_t space_bytes)
 
         if (capacity > sort->count) {
             note_peaks(sort, charged_bytes(sort));
-            ac_block_trim_spares(sort->tuples, 0);
+            ac_context_trim(sort->tuples);
             if (!resize_slots(sort, capacity))
                 return false;
         }
@@ -319,7 +319,11 @@ ac_sort *ac_sort_new(ac_context *parent, const ac_sort_options *options)
         return ac_fail(EINVAL);
 
     /* With small blocks, the slots soon get one of their own, which can be resized and freed. */
-    ac_options own = {.name = "sort", .max_block_bytes = MIN_BLOCK_BYTES};
+    ac_options own = {
+        .name = "sort",
+        .max_block_bytes = MIN_BLOCK_BYTES,
+        .retain_bytes = AC_RETAIN_NOTHING,
+    };
     ac_context *context = ac_context_new(parent, &own);
     ac_sort *sort = context ? ac_alloc(context, sizeof *sort) : NULL;
     if (sort) {

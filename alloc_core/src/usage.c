@@ -1,5 +1,5 @@
 /* How much memory contexts hold, as figures and as a report. */
-#include "context.h"
+#include "block.h"
 
 enum { MAX_INDENT_LEVELS = 32 };
 
@@ -7,9 +7,11 @@ ac_usage ac_context_usage(const ac_context *context)
 {
     const kind_t *kind = context->kind;
     size_t uncounted_bytes = kind->uncounted_bytes ? kind->uncounted_bytes(context) : 0;
+    size_t counted_bytes = context->head.counted_bytes - context->head.freed_bytes;
+    size_t spare_bytes = context->last_single ? context->last_single->single_bytes : 0;
 
     return (ac_usage){
-        .used_bytes = context->counted_bytes + uncounted_bytes,
+        .used_bytes = counted_bytes + uncounted_bytes - spare_bytes,
         .reserved_bytes = context->reserved_bytes,
         .blocks = context->block_count,
         .contexts = 1,

@@ -26,6 +26,9 @@ static size_t draw_size(model_t *model)
     static const size_t bounds[] = {1, 20, 20, 300, 300, 300, 3000, 40000};
     size_t bound = bounds[random_below(&model->random, COUNT_OF(bounds))];
 
+    /* A large size that recurs, and so finds a spare that fits exactly. */
+    if (model->kind != AC_SLAB && random_below(&model->random, 16) == 0)
+        return 12000;
     return random_below(&model->random, model->kind == AC_SLAB ? 257 : bound);
 }
 
@@ -51,6 +54,17 @@ static void adopt(model_t *model, model_chunk_t *chunk, void *pointer, size_t si
     chunk->size_bytes = size_bytes;
 }
 
+/* The next two do what a program without the header's fast paths does. */
+static void *alloc_by_call(ac_context *context, size_t size_bytes)
+{
+    return context->head.alloc(context, size_bytes);
+}
+
+static void free_by_call(void *pointer)
+{
+    ac_free_by_tag[chunk_tag(pointer)](pointer);
+}
+
 static void allocate(model_t *model, model_chunk_t *chunk)
 {
     size_t size_bytes = draw_size(model);
@@ -61,6 +75,7 @@ static void allocate(model_t *model, model_chunk_t *chunk)
     *chunk = (model_chunk_t){.context = context, .alignment = way > 5 ? (size_t)1 << way : 8};
     void *pointer = way > 5    ? ac_alloc_aligned(context, size_bytes, chunk->alignment)
                     : way == 5 ? ac_alloc_zero(context, size_bytes)
+                    : way > 2  ? alloc_by_call(context, size_bytes)
                                : ac_alloc(context, size_bytes);
     size_t added_bytes = used_bytes(context) - before_bytes;
     if (refused(model, pointer)) {
@@ -85,6 +100,22 @@ static void resize(model_t *model, model_chunk_t *chunk)
     }
 }
 
+/* The spares, all of which a trim must find, stay within the bound that the header states. */
+static void trim(model_t *model, ac_context *context)
+{
+    ac_usage before = ac_context_usage(context);
+    size_t freed_bytes = ac_context_trim(context);
+    ac_usage after = ac_context_usage(context);
+    size_t extra_count = model->kind == AC_SLAB ? 10 : model->kind == AC_GENERATION;
+    size_t block_bytes = model->kind == AC_SLAB ? context->options.first_block_bytes
+                                                : context->options.max_block_bytes;
+
+    assert_int_equal(after.reserved_bytes, before.reserved_bytes - freed_bytes);
+    assert_int_equal(after.used_bytes, before.used_bytes);
+    assert_in_range(freed_bytes, 0, context->options.retain_bytes + extra_count * block_bytes);
+    assert_int_equal(context->spare_bytes + context->spare_count, 0);
+}
+
 static void audit_and_maybe_reset(model_t *model)
 {
     ac_context *context = model->contexts[random_below(&model->random, CONTEXT_COUNT)];
@@ -105,6 +136,12 @@ static void audit_and_maybe_reset(model_t *model)
     if (resets) {
         ac_context_reset(context);
         assert_int_equal(used_bytes(context), 0);
+        assert_in_range(reserved_bytes(context) - context->options.first_block_bytes, 0,
+                        context->options.retain_bytes + KIB);
+    }
+    if (random_below(&model->random, 4) == 0) {
+        trim(model, context);
+        assert_true(!resets || ac_context_usage(context).blocks == 1);
     }
 }
 
@@ -122,11 +159,13 @@ static void step(model_t *model)
     } else if (choice < 30) {
         resize(model, chunk);
     } else {
-        ac_free(chunk->pointer);
+        (choice % 2 ? ac_free : free_by_call)(chunk->pointer);
         chunk->pointer = NULL;
     }
-    if (model->limit_bytes)
+    if (model->limit_bytes) {
         assert_true(reserved_bytes(model->root) <= model->limit_bytes);
+        assert_int_equal(model->root->subtree_bytes, reserved_bytes(model->root));
+    }
 }
 
 static ac_context *new_despite_failures(ac_context *parent, ac_options options)
@@ -141,7 +180,7 @@ unsigned model_run(ac_kind kind, uint64_t seed, size_t limit_bytes)
     model_t model = {.kind = kind, .random = seed, .limit_bytes = limit_bytes};
     const ac_options shapes[CONTEXT_COUNT] = {
         {.kind = kind, .chunk_bytes = SLAB_BYTES},
-        {.kind = kind, .chunk_bytes = SLAB_BYTES, .max_block_bytes = 300},
+        {.kind = kind, .chunk_bytes = SLAB_BYTES, .max_block_bytes = 300, .retain_bytes = 1},
         {.kind = kind, .chunk_bytes = SLAB_BYTES, .max_block_bytes = 50000, .retain_bytes = 70000},
     };
 

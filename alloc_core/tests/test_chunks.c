@@ -88,7 +88,8 @@ static void a_steady_queue_reserves_little_more_than_it_holds(void **state)
     static void *ring[4096];
 
     for (ac_kind kind = AC_GENERATION; kind <= AC_SLAB; kind++) {
-        ac_context *context = new_context(NULL, kind);
+        ac_options options = {.kind = kind, .chunk_bytes = 256, .retain_bytes = AC_RETAIN_NOTHING};
+        ac_context *context = ac_context_new(NULL, &options);
 
         memset(ring, 0, sizeof ring);
         for (size_t i = 0; i < 20 * COUNT_OF(ring); i++) {

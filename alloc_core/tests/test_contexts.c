@@ -43,16 +43,20 @@ static void callbacks_run_once_children_first_and_newest_first(void **state)
 static void a_reset_keeps_the_first_block_and_what_it_is_told_to_retain(void **state)
 {
     (void)state;
+    static const size_t asked[] = {AC_RETAIN_NOTHING, 100 * KIB, 0};
+    static const size_t most_bytes[] = {0, 100 * KIB, MIB};
+
     for (ac_kind kind = 0; ac_kind_name(kind); kind++) {
-        for (size_t retain_bytes = 0; retain_bytes <= 100 * KIB; retain_bytes += 100 * KIB) {
-            ac_options options = {.kind = kind, .chunk_bytes = 64, .retain_bytes = retain_bytes};
+        for (size_t i = 0; i < COUNT_OF(asked); i++) {
+            ac_options options = {.kind = kind, .chunk_bytes = 512, .retain_bytes = asked[i]};
             ac_context *context = ac_context_new(NULL, &options);
             size_t fresh_bytes = reserved_bytes(context);
 
-            for (int i = 0; i < 10000; i++)
-                assert_non_null(ac_alloc(context, 64));
+            for (int j = 0; j < 5000; j++)
+                assert_non_null(ac_alloc(context, 512));
             ac_context_reset(context);
-            assert_in_range(reserved_bytes(context) - fresh_bytes, retain_bytes / 3, retain_bytes);
+            assert_in_range(reserved_bytes(context) - fresh_bytes, most_bytes[i] / 3,
+                            most_bytes[i]);
             ac_context_delete(context);
         }
     }

@@ -79,6 +79,56 @@ static void retained_blocks_give_way_at_the_limit(void **state)
     ac_context_delete(context);
 }
 
+/* A root with a limit of 1 MiB, nearly all of which its child holds as spares. */
+static ac_context *new_hoarder(ac_context **child)
+{
+    ac_context *root = ac_context_new(NULL, &(ac_options){.limit_bytes = MIB});
+
+    *child = new_context(root, AC_ALLOCSET);
+    fill_up(*child);
+    ac_context_reset(*child);
+    assert_true(reserved_bytes(root) > MIB - 8 * KIB);
+    return root;
+}
+
+static void spares_of_other_contexts_never_cause_a_refusal(void **state)
+{
+    (void)state;
+    for (int way = 0; way < 5; way++) {
+        ac_context *child, *root = new_hoarder(&child);
+        ac_context *other = ac_context_new(NULL, &(ac_options){.limit_bytes = 100 * KIB});
+
+        if (way == 0)
+            assert_non_null(ac_alloc(root, 900 * KIB));
+        else if (way == 1)
+            assert_non_null(ac_context_new(root, NULL));
+        else if (way == 2)
+            assert_true(ac_set_limit(root, 20 * KIB));
+        else if (way == 3)
+            assert_true(ac_context_set_parent(child, other));
+        else
+            assert_true(ac_context_set_parent(other, root));
+
+        /* The limit's books are still right. */
+        size_t limit_bytes = way == 2 ? 20 * KIB : MIB;
+        fill_up(root);
+        assert_in_range(reserved_bytes(root), limit_bytes - KIB, limit_bytes);
+        ac_context_delete(other);
+        ac_context_delete(root);
+    }
+}
+
+static void under_a_limit_a_large_chunk_holds_no_more_than_it_needs(void **state)
+{
+    (void)state;
+    ac_context *context = ac_context_new(NULL, &(ac_options){.limit_bytes = MIB});
+
+    ac_free(ac_alloc(context, 600 * KIB));
+    assert_non_null(ac_alloc(context, 500 * KIB));
+    assert_non_null(ac_alloc(context, 500 * KIB));
+    ac_context_delete(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -87,6 +137,8 @@ int main(void)
         cmocka_unit_test(the_tightest_of_nested_limits_holds_until_it_is_lifted),
         cmocka_unit_test(a_move_takes_its_charge_along),
         cmocka_unit_test(retained_blocks_give_way_at_the_limit),
+        cmocka_unit_test(spares_of_other_contexts_never_cause_a_refusal),
+        cmocka_unit_test(under_a_limit_a_large_chunk_holds_no_more_than_it_needs),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

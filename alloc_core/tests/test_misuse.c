@@ -48,6 +48,28 @@ static void free_twice(ac_context *context, char *chunk)
     ac_free(chunk);
 }
 
+static void free_a_large_chunk_twice(ac_context *context, char *chunk)
+{
+    (void)chunk;
+    free_twice(context, ac_alloc(context, 20 * KIB));
+}
+
+/* The block has room past the chunk, left from a larger one. */
+static void overrun_a_reused_large_chunk(ac_context *context, char *chunk)
+{
+    ac_free(ac_alloc(context, 22 * KIB));
+    chunk = ac_alloc(context, 20 * KIB);
+    overrun_and_reset(context, chunk + 20 * KIB - 20);
+}
+
+/* With a chunk on the free list, which an inline path would hand out unguarded. */
+static void overrun_a_reused_chunk(ac_context *context, char *chunk)
+{
+    ac_free(chunk);
+    overrun_and_reset(context,
+                      (char *)ac_alloc(context, 20 + CHECK_OVERHEAD_BYTES) + CHECK_OVERHEAD_BYTES);
+}
+
 static void mistakes_abort_with_their_cause(void **state)
 {
     (void)state;
@@ -56,6 +78,9 @@ static void mistakes_abort_with_their_cause(void **state)
         assert_dies(underrun_and_free, kind, "write before the start");
         assert_dies(free_twice, kind, kind == AC_BUMP ? "cannot be freed" : "freed already");
     }
+    assert_dies(overrun_a_reused_chunk, AC_ALLOCSET, "write past the end");
+    assert_dies(free_a_large_chunk_twice, AC_ALLOCSET, "freed already");
+    assert_dies(overrun_a_reused_large_chunk, AC_ALLOCSET, "write past the end");
 }
 
 static void assert_forbidden(const char *byte, bool forbidden)
@@ -87,11 +112,32 @@ static void dead_memory_is_wiped_and_forbidden(void **state)
     }
 }
 
+static void spares_are_wiped_and_forbidden_too(void **state)
+{
+    (void)state;
+    ac_context *context = new_context(NULL, AC_ALLOCSET);
+    char *freed = ac_alloc(context, 20 * KIB), *dropped = ac_alloc(context, 40 * KIB);
+    char *in_second_block = ac_alloc(context, 8000);
+
+    ac_free(freed);
+    assert_forbidden(freed, true);
+    ac_context_reset(context);
+    assert_forbidden(dropped + 40 * KIB - 1, true);
+    assert_forbidden(in_second_block, true);
+    mark_readable(dropped, 40 * KIB);
+    assert_filled(dropped, 40 * KIB, 0x7f);
+    assert_ptr_equal(ac_alloc(context, 18 * KIB), freed);
+    assert_forbidden(freed + 18 * KIB - 1, false);
+    assert_forbidden(freed + 19 * KIB, true);
+    ac_context_delete(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mistakes_abort_with_their_cause),
         cmocka_unit_test(dead_memory_is_wiped_and_forbidden),
+        cmocka_unit_test(spares_are_wiped_and_forbidden_too),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
