@@ -3,6 +3,8 @@
 
 #include <fmgr.h>
 #include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
 #include <utils/builtins.h>
 
 #include "../../alloc_core/bench/bench.h"
@@ -11,16 +13,37 @@ PG_MODULE_MAGIC;
 
 enum { MAX_WORDS = 32, MAX_TEXT_BYTES = 512 };
 
+static bool is_second_process;
+
 void bench_fail(int status, const char *format, ...)
 {
     char message[MAX_TEXT_BYTES];
     va_list arguments;
 
-    (void)status;
+    if (is_second_process)
+        _exit(status);
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     ereport(ERROR, errmsg("%s", message));
+}
+
+/* PostgreSQL has no threads, and its contexts are not made for them: it uses a second process. */
+void bench_run_twice(void (*work)(int index, void *shared), void *shared)
+{
+    int status;
+    pid_t second = fork();
+
+    if (second < 0)
+        ereport(ERROR, errmsg("cannot start a second process: %m"));
+    if (second == 0) {
+        is_second_process = true;
+        work(1, shared);
+        _exit(0);
+    }
+    work(0, shared);
+    if (waitpid(second, &status, 0) != second || status != 0)
+        ereport(ERROR, errmsg("the second process failed"));
 }
 
 /* share_cpus(pid): moves the backend to the processors on which Tare has pinned that client. */

@@ -5,6 +5,7 @@
 #include <apr_pools.h>
 
 #include "heap.h"
+#include "resident.h"
 
 typedef apr_pool_t heap_t;
 
@@ -12,7 +13,7 @@ static inline heap_t *heap_new(const settings_t *settings, demand_t demand)
 {
     apr_pool_t *pool;
 
-    (void)settings;
+    resident_start(settings);
     if (demand.frees)
         bench_fail(EXIT_USAGE, "this workload frees chunks, which an APR pool cannot do");
     if (apr_pool_initialize() != APR_SUCCESS || apr_pool_create(&pool, NULL) != APR_SUCCESS)

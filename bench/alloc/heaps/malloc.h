@@ -5,32 +5,43 @@
 #include <stdlib.h>
 
 #include "heap.h"
+#include "resident.h"
+
+/* conda-forge's mimalloc does not replace malloc, and is called by its own names. */
+#ifdef USE_MI_MALLOC
+#include <mimalloc.h>
+#define MALLOC mi_malloc
+#define FREE mi_free
+#else
+#define MALLOC malloc
+#define FREE free
+#endif
 
 typedef struct heap heap_t;
 
 static inline heap_t *heap_new(const settings_t *settings, demand_t demand)
 {
-    (void)settings;
     (void)demand;
+    resident_start(settings);
     return NULL;
 }
 
 static inline void *heap_alloc(heap_t *heap, size_t size_bytes)
 {
     (void)heap;
-    return malloc(size_bytes);
+    return MALLOC(size_bytes);
 }
 
 static inline void heap_free(void *chunk)
 {
-    free(chunk);
+    FREE(chunk);
 }
 
 static inline void heap_clear(heap_t *heap, void **chunks, size_t count)
 {
     (void)heap;
     for (size_t i = 0; i < count; i++)
-        free(chunks[i]);
+        FREE(chunks[i]);
 }
 
 static inline void heap_delete(heap_t *heap)
