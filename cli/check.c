@@ -20,6 +20,9 @@ static void append_result(struct buf *out, const struct result *result, size_t n
     if (result->error) {
         buf_puts(out, "FAILED ");
         append_clean(out, result->error);
+    } else if (result->is_group) {
+        buf_printf(out, "the mean of %zu, with a threshold of %g%%%s", result->members.count,
+                   result->threshold, result->gate ? "" : ", not gated");
     } else {
         struct buf figure = {0};
         if (result->exact)

@@ -1384,7 +1384,15 @@ components:
             budget_needed_s: {type: [number, "null"], description: "If it is inconclusive, the budget that should decide it."}
             as_built: {oneOf: [{$ref: "#/components/schemas/Interval"}, {type: "null"}], description: Of the binaries as built.}
             sliced: {type: boolean, description: "The sides took turns on the CPU, and `samples` are those pairs."}
-            incomplete: {type: boolean, description: "The head could not be run by the base's definition, so it is a regression or inconclusive."}
+            incomplete: {type: boolean, description: "The head could not be run by the base's definition, or a group lacks a member, so it is a regression or inconclusive."}
+            group:
+              type: object
+              description: >-
+                Only in a result "geomean(GLOB)". It has no samples of its own, and no base or head if a member was skipped.
+              required: [members, identical]
+              properties:
+                members: {type: array, items: {type: string}, description: The names of the results that were measured.}
+                identical: {type: integer, description: "How many more were skipped, and count as no change."}
             layout_effect: {type: boolean, description: Only the binaries as built differ.}
             same_hot_code: {type: boolean, description: "It has one layout, in which the hot functions moved but did not change."}
             tail: {type: boolean, description: "Only some processes are slower, and the figures are plain means."}

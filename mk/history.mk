@@ -31,6 +31,7 @@ history-tools: $(HISTORY_TOOLS)
 
 $(HISTORY_TOOLS): build/history/%: build/obj/bench/%.o \
 		$(patsubst %,build/obj/tests/unit/support/%.o,series simulate suspects) \
-		$(patsubst %.c,build/obj/%.o,$(filter common/% verdict/%,$(SOURCES)))
+		$(patsubst %.c,build/obj/%.o,$(filter common/% verdict/%, \
+		$(filter-out common/report/% common/base/embedded.c,$(SOURCES))))
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TARE_LIBS) -o $@

@@ -14,8 +14,10 @@ bench-verdicts:
 
 verdict-tools: build/tare $(VERDICT_TOOLS)
 
-build/verdicts/simulate: build/obj/tests/unit/support/simulate.o
+build/verdicts/simulate: build/obj/tests/unit/support/simulate.o \
+		build/obj/tests/unit/support/simulate_group.o
 $(VERDICT_TOOLS): build/verdicts/%: build/obj/bench/verdicts/%.o \
-		$(patsubst %.c,build/obj/%.o,$(filter common/% verdict/%,$(SOURCES)))
+		$(patsubst %.c,build/obj/%.o,$(filter common/% verdict/%, \
+		$(filter-out common/report/% common/base/embedded.c,$(SOURCES))))
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TARE_LIBS) -o $@

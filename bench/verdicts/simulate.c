@@ -1,11 +1,16 @@
 /* Thousands of runs that no machine has the time for: on seeded models of a machine, and on
  * recorded samples. Prints a JSON line for each source and truth. Usage: simulate RUNS
- * [RECORDING.json]   (a recording is `tare calibrate --json --samples`) */
+ * [RECORDING.json]   (a recording is `tare calibrate --json --samples`)
+ * `simulate RUNS --groups [SUITE]` does so for suites whose geometric mean is gated. */
 #include "tests/unit/support/simulate.h"
 #include "common/base/file.h"
 #include "common/model/run_json.h"
+#include "tests/unit/support/simulate_group.h"
 
 enum { RESULTS = 10, BUDGET_PAIRS = 600, SLOW_PAIRS = 6, SET_SIZE = 4, POWER_RUNS_DIVISOR = 20 };
+
+#define SUITE_LOSS 0.015
+#define SUITE_RUNS_DIVISOR 5
 
 static const struct truth truths[] = {{.loss = 0.01}, {.loss = 0.015},
                                       {.loss = 0.02}, {.loss = 0.03},
@@ -72,6 +77,30 @@ static void report_all(const char *name, pair_source *source, const void *contex
         report(name, source, context, truths[i], runs / POWER_RUNS_DIVISOR + 1, BUDGET_PAIRS);
 }
 
+static void report_suite(const struct suite *suite, double loss, bool grouped, int runs)
+{
+    struct suite_tally tally = simulate_suite(suite, loss, grouped, runs, BUDGET_PAIRS, 1);
+    printf("{\"suite\": \"%s\", \"loss\": %g, \"grouped\": %s, \"runs\": %d, \"failed_runs\": %d, "
+           "\"group_flagged\": %d, \"group_inconclusive\": %d, \"group_uncovered\": %d, "
+           "\"pairs\": %zu}\n",
+           suite->name, 100 * loss, grouped ? "true" : "false", runs, tally.failed,
+           tally.group_flagged, tally.group_inconclusive, tally.group_uncovered,
+           tally.pairs / (size_t)runs);
+    fflush(stdout);
+}
+
+/* `only` is a suite's name, or NULL. */
+static void report_suites(int runs, const char *only)
+{
+    for (const struct suite *suite = suites; suite < suites + suite_count; suite++) {
+        if (only && strcmp(only, suite->name) != 0)
+            continue;
+        report_suite(suite, 0, false, runs);
+        report_suite(suite, 0, true, runs);
+        report_suite(suite, SUITE_LOSS, true, (runs + SUITE_RUNS_DIVISOR - 1) / SUITE_RUNS_DIVISOR);
+    }
+}
+
 static int load(const char *path, struct run *run, struct error *err)
 {
     struct buf text = {0};
@@ -93,9 +122,12 @@ int main(int argc, char **argv)
     struct error err;
     struct run run = {0};
     int runs = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 0;
-    int status =
-        runs > 0 ? 0 : error_set(&err, ERROR_INPUT, "Usage: simulate RUNS [RECORDING.json]");
-    if (!status && argc > 2 && (status = load(argv[2], &run, &err)) == 0)
+    int status = runs > 0 ? 0
+                          : error_set(&err, ERROR_INPUT,
+                                      "Usage: simulate RUNS [RECORDING.json | --groups [SUITE]]");
+    if (!status && argc > 2 && strcmp(argv[2], "--groups") == 0)
+        report_suites(runs, argv[3]);
+    else if (!status && argc > 2 && (status = load(argv[2], &run, &err)) == 0)
         report_all("recorded", replay, &run, runs);
     for (size_t i = 0; !status && argc == 2 && i < model_count; i++)
         report_all(models[i].name, simulate_model, &models[i], runs);

@@ -99,6 +99,7 @@ void result_release(struct result *result)
     free(result->error);
     free(result->note);
     free(result->samples);
+    strlist_release(&result->members);
 }
 
 void run_release(struct run *run)

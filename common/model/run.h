@@ -89,6 +89,11 @@ struct result {
     char *error; /* failed: which side broke and why; may have several lines */
     char *note;  /* anything else that a reader should know about this result */
 
+    /* The geometric mean of other results (verdict/judge/geomean.h) has no samples of its own. */
+    bool is_group;
+    struct strlist members; /* the names of those that were measured */
+    int identical_members;  /* how many more were skipped */
+
     struct pair *samples;
     size_t sample_count;
 };
@@ -103,10 +108,10 @@ struct group {
 struct run_side {
     char commit[GIT_HASH_SIZE];
     char *subject;
-    char *name;   /* its branch, tag or patch's subject, where that is known */
-    char *label;  /* what it has beyond the commit: "working tree", "+ fix.patch" */
-    char *config; /* the tare.yml that it ran by */
-    char *build;  /* the command that built it; for `tare time`, NULL */
+    char *name;     /* its branch, tag or patch's subject, where that is known */
+    char *label;    /* what it has beyond the commit: "working tree", "+ fix.patch" */
+    char *config;   /* the tare.yml that it ran by */
+    char *build;    /* the command that built it; for `tare time`, NULL */
     char *compiler; /* where a variant's CC names one; else it is the machine's toolchain */
     char *settings; /* what a variant sets, as "CC=clang"; for `tare time`, the command */
 };
@@ -125,7 +130,7 @@ struct run {
     struct run_side sides[SIDE_COUNT];
     struct machine machine;
     bool sandboxed;
-    char *command; /* the `tare compare` line that repeats it */
+    char *command;     /* the `tare compare` line that repeats it */
     char *measured_at; /* when it began, as 2026-01-31T12:00:00Z */
 
     char *variant;      /* the head's name, if the run is one column of a table; see variants.h */

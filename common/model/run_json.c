@@ -16,6 +16,8 @@ struct field {
     size_t offset;
 };
 
+#define MOST_IDENTICAL_MEMBERS 1e6
+
 #define OF_RESULT(member) offsetof(struct result, member)
 #define OF_RUN(member) offsetof(struct run, member)
 
@@ -170,6 +172,14 @@ static json_t *samples_to_json(const struct result *result, bool sliced)
     return rows;
 }
 
+static json_t *group_to_json(const struct result *result)
+{
+    json_t *members = json_array();
+    for (size_t i = 0; i < result->members.count; i++)
+        json_array_append_new(members, json_text(result->members.items[i]));
+    return json_pack("{so si}", "members", members, "identical", result->identical_members);
+}
+
 json_t *result_to_json(const struct result *result, bool raw)
 {
     json_t *object =
@@ -188,6 +198,8 @@ json_t *result_to_json(const struct result *result, bool raw)
                         put_fields(json_object(), both_sides_fields, result->cpu_ms));
     json_object_set_new(object, "peak_bytes",
                         put_fields(json_object(), both_sides_fields, result->peak_bytes));
+    if (result->is_group)
+        json_object_set_new(object, "group", group_to_json(result));
     if (raw)
         json_object_set_new(object, "samples", samples_to_json(result, result->sliced));
     if (raw && result->sliced)
@@ -258,6 +270,18 @@ static int samples_from_json(struct result *result, const json_t *rows, bool sli
     return 0;
 }
 
+static void group_from_json(struct result *result, const json_t *object)
+{
+    size_t i = 0;
+    json_t *name = NULL;
+    int64_t identical = json_get_integer(object, "identical");
+    result->is_group = json_is_object(object);
+    result->identical_members = (int)fmin(fmax((double)identical, 0), MOST_IDENTICAL_MEMBERS);
+    json_array_foreach (json_object_get(object, "members"), i, name)
+        if (json_is_string(name))
+            strlist_add(&result->members, json_string_value(name));
+}
+
 int result_from_json(struct run *run, const json_t *object, struct error *err)
 {
     const char *name = json_get_text(object, "name"), *key = NULL;
@@ -271,6 +295,7 @@ int result_from_json(struct run *run, const json_t *object, struct error *err)
     get_fields(json_object_get(object, "as_built"), interval_fields, &result->as_built);
     get_fields(json_object_get(object, "cpu_ms"), both_sides_fields, result->cpu_ms);
     get_fields(json_object_get(object, "peak_bytes"), both_sides_fields, result->peak_bytes);
+    group_from_json(result, json_object_get(object, "group"));
     json_t *params = json_object_get(object, "params"), *value = NULL;
     json_object_foreach (params, key, value)
         if (json_is_string(value))

@@ -215,7 +215,7 @@ static const struct node *origin(const struct node *defaults, const struct node 
     return own ? own : inherited ? inherited : entry;
 }
 
-static int check_name(struct document *document, const char *name, int line)
+int benchmark_check_name(struct document *document, const char *name, int line)
 {
     if (!*name)
         return document_fail(document, line, "the name is empty");
@@ -278,7 +278,7 @@ int benchmark_read(struct loading *loading, const struct node *defaults, const s
     if (!benchmark->name)
         return document_fail(document, entry->line, "this benchmark needs a \"name\"");
     const struct node *name = origin(defaults, entry, "name");
-    if (check_name(document, benchmark->name, name->line))
+    if (benchmark_check_name(document, benchmark->name, name->line))
         return -1;
     if (!benchmark->run)
         return document_fail(document, entry->line, "\"%s\" needs \"run\", the command to measure",

@@ -7,7 +7,7 @@
 #include "common/base/strmap.h"
 #include "runner/config/benchmark.h"
 
-enum { LAYOUTS_MAX = 10000, LINKS_MAX = 100 };
+enum { LAYOUTS_MAX = 10000, LINKS_MAX = 100, GROUPS_MAX = 100 };
 
 struct top_level {
     struct config config;
@@ -60,6 +60,7 @@ static const struct field top_fields[] = {
     {"layouts", read_layouts, offsetof(struct top_level, config.layouts)},
     {"link", read_links, offsetof(struct top_level, config.links)},
     {"defaults", NULL, 0},
+    {"groups", NULL, 0},
     {0},
 };
 
@@ -97,6 +98,37 @@ static int expand_entry(struct loading *loading, struct top_level *top, const st
     return status;
 }
 
+/* After the top level's threshold is known. */
+static int read_groups(struct loading *loading, const struct node *map, struct top_level *top)
+{
+    static const struct field fields[] = {
+        {"threshold", field_percent, offsetof(struct group_config, threshold)},
+        {"gate", field_switch, offsetof(struct group_config, gate)},
+        {0},
+    };
+    if (map->kind != NODE_MAP && map->kind != NODE_NULL)
+        return document_fail(loading->document, map->line,
+                             "groups must be a map, such as {'fifo/*': {threshold: 1%%}}");
+    if (map->count / 2 > GROUPS_MAX)
+        return document_fail(loading->document, map->line, "more groups than the limit of %d",
+                             GROUPS_MAX);
+    for (size_t at = 0; at < map->count; at += 2) {
+        const struct node *glob = map->items[at], *settings = map->items[at + 1];
+        struct group_config *group = MEM_PUSH(top->config.groups, top->config.group_count);
+        *group = (struct group_config){str_copy(glob->text), top->initial.judging.threshold, true};
+        char *name = str_format("geomean(%s)", glob->text);
+        int status = benchmark_check_name(loading->document, *glob->text ? name : "", glob->line);
+        if (!status && strmap_get(&top->line_by_name, name, NULL))
+            status = document_fail(loading->document, glob->line,
+                                   "duplicate name \"%s\"; a benchmark has it too", name);
+        free(name);
+        if (status || (settings->kind != NODE_NULL &&
+                       fields_read(loading, "a group", settings, fields, group)))
+            return -1;
+    }
+    return 0;
+}
+
 static int read_top_level(struct document *document, struct top_level *top)
 {
     struct loading loading = {.document = document};
@@ -114,7 +146,8 @@ static int read_top_level(struct document *document, struct top_level *top)
     for (size_t i = 0; i < entries->count; i++)
         if (expand_entry(&loading, top, defaults, entries->items[i]))
             return -1;
-    return 0;
+    const struct node *groups = node_get(root, "groups");
+    return groups ? read_groups(&loading, groups, top) : 0;
 }
 
 int config_parse(struct config *config, const char *name, const char *text, size_t size,
@@ -143,6 +176,9 @@ void config_release(struct config *config)
     for (size_t i = 0; i < config->benchmark_count; i++)
         benchmark_release(&config->benchmarks[i]);
     free(config->benchmarks);
+    for (size_t i = 0; i < config->group_count; i++)
+        free(config->groups[i].glob);
+    free(config->groups);
     free(config->build);
     free(config->dir);
     strlist_release(&config->links);

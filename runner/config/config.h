@@ -76,6 +76,13 @@ struct benchmark {
 /* What a benchmark starts from. It owns nothing. */
 extern const struct benchmark benchmark_defaults;
 
+/* An entry of `groups:`. */
+struct group_config {
+    char *glob;
+    double threshold; /* default: the top level's */
+    bool gate;
+};
+
 struct config {
     char *build;              /* or NULL */
     int64_t build_timeout_ms; /* default 1 h */
@@ -84,6 +91,8 @@ struct config {
     char *dir; /* where commands start: "" or "/services/api", to follow a checkout's path */
     struct benchmark *benchmarks; /* at least one; names are unique */
     size_t benchmark_count;
+    struct group_config *groups;
+    size_t group_count;
 };
 
 /* Fills the zeroed `config`, which the caller releases either way. A fault is an ERROR_INPUT that

@@ -121,6 +121,23 @@ bool filters_want_result(struct filters *filters, const struct benchmark *benchm
     return wanted;
 }
 
+bool filter_may_match(const char *glob, const struct benchmark *benchmark)
+{
+    return matches_benchmark(glob, benchmark) || may_match_below(glob, benchmark->name) ||
+           may_match_below(glob, benchmark->family);
+}
+
+bool filters_cover(const struct filters *filters, const char *glob,
+                   const struct benchmark *benchmark)
+{
+    for (size_t i = 0; i < filters->count; i++) {
+        const struct filter *filter = &filters->items[i];
+        if (selects(filter, benchmark) && (!filter->of_results || text_equal(filter->glob, glob)))
+            return true;
+    }
+    return !filters->count;
+}
+
 void filters_excuse(struct filters *filters, const struct benchmark *benchmark)
 {
     for (size_t i = 0; i < filters->count; i++)

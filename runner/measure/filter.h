@@ -27,6 +27,11 @@ bool filters_want_benchmark(const struct filters *filters, const struct benchmar
 /* `below` is the result's name below the benchmark's. */
 bool filters_want_result(struct filters *filters, const struct benchmark *benchmark,
                          const char *below);
+/* Whether the glob matches the benchmark, or may match one of its results. */
+bool filter_may_match(const char *glob, const struct benchmark *benchmark);
+/* Whether they choose all of the benchmark's results that `glob` matches. */
+bool filters_cover(const struct filters *filters, const char *glob,
+                   const struct benchmark *benchmark);
 /* For a benchmark that failed or did not run: a glob that may have meant it is not mistyped. */
 void filters_excuse(struct filters *filters, const struct benchmark *benchmark);
 /* Once all have run: a glob that matched no result is an ERROR_INPUT. */

@@ -6,6 +6,7 @@
 #include "common/base/text.h"
 #include "runner/measure/allocations.h"
 #include "runner/measure/definitions.h"
+#include "runner/measure/grouping.h"
 
 void measurement_note(struct measurement *measurement, const char *format, ...)
 {
@@ -98,6 +99,7 @@ int measurements_plan(struct measurements *all, const struct config *const confi
         }
     }
     allocations_plan(all);
+    grouping_plan(all, configs, options);
     if (!options->own_commands)
         add_measurements_by_base(all);
     for (size_t i = 0; i < all->count; i++)
@@ -150,6 +152,7 @@ int measurements_drop_unchosen(struct measurements *all, struct error *err)
 void measurements_release(struct measurements *all)
 {
     filters_release(&all->filters);
+    grouping_release(all);
     for (size_t i = 0; i < all->count; i++)
         measurement_release(&all->items[i]);
     free(all->items);

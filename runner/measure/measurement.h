@@ -50,6 +50,9 @@ struct measurements {
     struct filters filters;
     struct benchmark **counting; /* the definitions that allocations_plan has made */
     size_t counting_count;
+    struct grouping *groups; /* see grouping.h */
+    size_t group_count;
+    size_t noisy_results; /* once measured: how many shared the chance of a false alarm */
 };
 
 /* Matches the two sides' benchmarks by name, and keeps those that the filters ask for. The base's

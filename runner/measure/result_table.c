@@ -58,14 +58,16 @@ void result_table_discover(struct result_table *table, const struct benchmark *b
     judging.exact |= counted || reading->may_repeat;
     strmap_put(&table->by_name, reading->name, index);
     table->states = mem_grow(table->states, index, sizeof *table->states);
-    table->states[index] =
-        (struct result_state){.counted = counted || reading->may_repeat,
-                              .slack = counted ? COUNTED_SLACK : EXACT_SLACK,
-                              .is_tail = reading->figure ? !text_ends_with(reading->name, "p50")
-                                                         : percentile_in_name(reading->name) > 50,
-                              .is_asked = !reading->incidental || reading->figure || judging.gate,
-                              .first = {NAN, NAN},
-                              .latest = {NAN, NAN}};
+    table->states[index] = (struct result_state){
+        .counted = counted || reading->may_repeat,
+        .slack = counted ? COUNTED_SLACK : EXACT_SLACK,
+        .is_tail = reading->figure ? !text_ends_with(reading->name, "p50")
+                                   : percentile_in_name(reading->name) > 50,
+        .is_main = !reading->incidental && !reading->beside &&
+                   isnan(percentile_in_name(reading->name)) && !reading->figure,
+        .is_asked = !reading->incidental || reading->figure || judging.gate,
+        .first = {NAN, NAN},
+        .latest = {NAN, NAN}};
     struct result *result = MEM_PUSH(table->results, table->count);
     result_init_for(result, benchmark, reading->name, &judging);
     result->unit = str_copy(reading->unit);

@@ -13,6 +13,7 @@ struct result_state {
     double slack;              /* the share by which an exact value may still move */
     double sampled_threshold;  /* if above 0, it takes the threshold's place once a count varies */
     bool is_tail;              /* a percentile other than the median */
+    bool is_main;              /* no by-product, percentile or figure of `also` */
     bool is_asked;             /* more than a by-product */
     double first[SIDE_COUNT];  /* the warm-up's values */
     double latest[SIDE_COUNT]; /* those of the pair being taken; NAN until read */

@@ -4,6 +4,7 @@
 
 #include "common/base/clock.h"
 #include "runner/measure/batch.h"
+#include "runner/measure/grouping.h"
 #include "runner/measure/layout_budget.h"
 #include "runner/measure/machine_load.h"
 #include "runner/measure/slicing_plan.h"
@@ -80,6 +81,14 @@ static int warm_up_all(struct schedule *schedule, struct measurements *all,
     for (struct measurement *next = all->items; next < all->items + all->count; next++)
         if (!next->sampling.done && warm_up(schedule, next, options, err))
             return -1;
+    for (struct measurement *next = all->items; next < all->items + all->count; next++) {
+        if (!next->identical || !grouping_needs_names(all, next))
+            continue;
+        if (batch_warm_up(next, options, err))
+            return -1;
+        measurement_end_processes(next);
+    }
+    grouping_join(all, &schedule->stopping);
     return 0;
 }
 
@@ -174,6 +183,7 @@ int schedule_measure(const struct schedule_part *parts, size_t count,
         machine_load_report(&schedule.load, &run->notes);
         run->layout_s = (double)schedule.layouts.link_ns / 1e9;
         run->measure_s = (double)schedule.layouts.measure_ns / 1e9;
+        parts[i].measurements->noisy_results = schedule.stopping.noisy_results;
         run->shared_results = run->variant ? (int)schedule.stopping.noisy_results : 0;
     }
     free(schedule.stopping.items);

@@ -5,6 +5,7 @@
 
 #include "runner/measure/allocations.h"
 #include "runner/measure/definitions.h"
+#include "runner/measure/grouping.h"
 #include "verdict/judge/gate.h"
 #include "verdict/judge/groups.h"
 #include "verdict/judge/machine_speed.h"
@@ -100,7 +101,7 @@ static void add_results(struct run *run, struct measurement *measurement)
 {
     if (!measurement->sampling.done && !measurement->identical && !measurement->error)
         measurement->error = str_copy("it was not finished when the run was stopped");
-    if (measurement->table.count && !measurement->error) {
+    if (measurement->table.count && !measurement->error && !measurement->identical) {
         move_results(run, measurement);
         return;
     }
@@ -144,6 +145,7 @@ void summary_fill_run(struct run *run, struct measurements *all)
     size_t misconfigured = 0, failed = 0;
     if (!run->partial)
         definitions_note_unused_rules(&run->notes, all);
+    grouping_close(all);
     for (size_t i = 0; i < all->count; i++) {
         struct measurement *measurement = &all->items[i];
         misconfigured += measurement->bad_config;
@@ -155,6 +157,9 @@ void summary_fill_run(struct run *run, struct measurements *all)
     }
     for (size_t i = 0; i < run->result_count; i++)
         failed += run->results[i].verdict == VERDICT_FAILED;
+    size_t unmatched = grouping_add_results(run, all);
+    failed += unmatched;
+    misconfigured += unmatched;
     groups_summarise(run);
     run->state = RUN_DONE;
     run->verdict = run_worst_verdict(run);

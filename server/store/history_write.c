@@ -202,11 +202,32 @@ static void add_identical(struct store *store, const struct place *place,
     }
 }
 
+/* A group with skipped members has a ratio but no level, and may not know its direction. */
+static void add_group_ratio(struct store *store, const struct place *place,
+                            const struct result *result)
+{
+    struct rows rows = sql_query(
+        store, "SELECT id, threshold, better FROM series WHERE project_id = ? AND name = ?",
+        VALUES(ID(place->project_id), TEXT(result->name)));
+    while (rows_next(&rows)) {
+        struct series series = {.id = rows_integer(&rows)};
+        struct result ratio = *result;
+        series.threshold = rows_real(&rows);
+        ratio.better = better_from_name(rows_text(&rows));
+        ratio.base = 1;
+        ratio.head = pow(result->interval.compare / 100, ratio.better == BETTER_HIGHER ? 1 : -1);
+        ratio.change = 100 * (ratio.head - 1);
+        mark_stale(store, place, series.id, insert_comparison(store, place, &series, &ratio));
+    }
+}
+
 static void add_result(struct store *store, const struct place *place, bool against_parent,
                        const struct result *result)
 {
     if (result->verdict == VERDICT_IDENTICAL)
         add_identical(store, place, result);
+    if (result->is_group && result_is_compared(result) && isnan(result->base))
+        add_group_ratio(store, place, result);
     const double values[SIDE_COUNT] = {result->base, result->head};
     bool paired = isfinite(result->base) && isfinite(result->head);
     if (result->verdict == VERDICT_FAILED || !result->unit ||

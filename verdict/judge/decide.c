@@ -177,12 +177,23 @@ static void check_tails(struct decision *decision, const struct pair *pairs, siz
     decision->tail_in_doubt = true;
 }
 
+static struct risks risks_of(double share, const struct rule *rule)
+{
+    double results = rule->results ? (double)rule->results : 1;
+    return (struct risks){INTERVAL_RISK * share / results, TAIL_RISK * share / results,
+                          RULE_OUT_RISK * share};
+}
+
+struct decision decide_loss(const struct estimate *loss, double share, const struct rule *rule)
+{
+    struct risks risks = risks_of(share, rule);
+    return weigh(1, loss, risks.interval, &risks, rule);
+}
+
 struct decision decide(const struct pair *pairs, size_t count, const struct rule *rule,
                        enum look look)
 {
-    double share = look_share(look, count), results = rule->results ? (double)rule->results : 1;
-    struct risks risks = {INTERVAL_RISK * share / results, TAIL_RISK * share / results,
-                          RULE_OUT_RISK * share};
+    struct risks risks = risks_of(look_share(look, count), rule);
     if (!count)
         return undecided(NAN, NAN);
     for (size_t i = 0; i < count; i++)

@@ -33,6 +33,9 @@ struct decision {
 /* There is at least one pair, and no sample is negative. */
 struct decision decide(const struct pair *pairs, size_t count, const struct rule *rule,
                        enum look look);
+/* For an estimate of the log of the head's cost over the base's, at a look with this `share` of the
+ * risk. The base is 1. */
+struct decision decide_loss(const struct estimate *loss, double share, const struct rule *rule);
 /* For a figure that has no noise. */
 struct decision decide_exact(double base, double head, const struct rule *rule);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/base/mem.h"
+#include "verdict/judge/geomean.h"
 #include "verdict/judge/one_layout.h"
 #include "verdict/judge/slicing.h"
 
@@ -25,11 +26,28 @@ static struct pair *select_pairs(const struct result *result, bool as_built, boo
     return pairs;
 }
 
+struct pair *judge_counted_pairs(const struct result *result, size_t *count)
+{
+    return select_pairs(result, false, result->sliced, count);
+}
+
+size_t judge_count_pairs(const struct result *result)
+{
+    size_t count = 0;
+    free(judge_counted_pairs(result, &count));
+    return count;
+}
+
+bool judge_has_samples(const struct result *result)
+{
+    return result->pairs && judge_count_pairs(result) == (size_t)result->pairs;
+}
+
 static struct decision decide_samples(const struct result *result, size_t noisy_results,
                                       enum look look, size_t *count)
 {
     struct rule rule = rule_of(result, noisy_results);
-    struct pair *pairs = select_pairs(result, false, result->sliced, count);
+    struct pair *pairs = judge_counted_pairs(result, count);
     struct decision decision =
         result->exact ? decide_exact(result->samples[0].base, result->samples[0].head, &rule)
                       : decide(pairs, *count, &rule, look);
@@ -48,7 +66,7 @@ static struct interval interval_of(const struct decision *decision)
     return (struct interval){decision->compare, decision->low, decision->high};
 }
 
-static void fill(struct result *result, const struct decision *decision)
+void judge_fill(struct result *result, const struct decision *decision)
 {
     result->verdict = decision->verdict;
     result->base = decision->base;
@@ -71,7 +89,7 @@ struct decision judge_result(struct result *result, size_t noisy_results, enum l
     struct decision decision = decide_samples(result, noisy_results, look, &count);
     if (result->same_hot_code)
         one_layout_allow(&decision);
-    fill(result, &decision);
+    judge_fill(result, &decision);
     result->pairs = (int)count;
     return decision;
 }
@@ -106,9 +124,7 @@ static enum look look_taken(const struct result *result, size_t noisy_results)
 
 static bool judge_one_again(struct result *result, size_t noisy_results, double threshold)
 {
-    size_t count = 0;
-    free(select_pairs(result, false, result->sliced, &count));
-    bool whole = count && count == (size_t)result->pairs;
+    bool whole = judge_has_samples(result);
     enum look look = whole && !result->exact ? look_taken(result, noisy_results) : LOOK_ONLY;
     result->threshold = threshold;
     if (result->exact) {
@@ -122,18 +138,47 @@ static bool judge_one_again(struct result *result, size_t noisy_results, double 
     return whole;
 }
 
-bool judge_again(struct run *run, double threshold)
+/* Its kind of look is the one that gives the nearest interval. */
+static bool judge_group_again(struct result *group, const struct run *run, size_t noisy_results,
+                              double threshold)
+{
+    const struct result **members = geomean_find_members(group, run);
+    double low = group->interval.low, least_gap = INFINITY;
+    enum look nearest = LOOK_PLANNED;
+    group->threshold = threshold;
+    group->verdict = VERDICT_INCONCLUSIVE;
+    if (!members)
+        return false;
+    for (enum look look = LOOK_PLANNED; look <= LOOK_ONLY; look++) {
+        double gap = fabs(
+            geomean_judge(group, members, group->members.count, noisy_results, look).low - low);
+        nearest = gap < least_gap ? look : nearest;
+        least_gap = fmin(gap, least_gap);
+    }
+    geomean_judge(group, members, group->members.count, noisy_results, nearest);
+    free((void *)members);
+    return true;
+}
+
+size_t judge_noisy_results(const struct run *run)
 {
     size_t noisy_results = 0;
     for (size_t i = 0; i < run->result_count; i++)
         noisy_results += result_is_compared(&run->results[i]) && !run->results[i].exact;
     if (run->shared_results > 0 && (size_t)run->shared_results > noisy_results)
         noisy_results = (size_t)run->shared_results;
+    return noisy_results;
+}
+
+bool judge_again(struct run *run, double threshold)
+{
+    size_t noisy_results = judge_noisy_results(run);
     bool whole = true;
     for (size_t i = 0; i < run->result_count; i++) {
         struct result *result = &run->results[i];
         if (result->gate && result_is_compared(result) && result->threshold != threshold)
-            whole &= judge_one_again(result, noisy_results, threshold);
+            whole &= result->is_group ? judge_group_again(result, run, noisy_results, threshold)
+                                      : judge_one_again(result, noisy_results, threshold);
         if (result->incomplete && result->verdict != VERDICT_REGRESSION)
             result->verdict = VERDICT_INCONCLUSIVE;
     }

@@ -225,7 +225,12 @@ void slicing_adjust(struct decision *decision, const struct pair *checks, size_t
     decision->base = median_of(levels, 2 * check_count);
     decision->head = decision->base * ratio;
     free(levels);
-    bool large = fabs(log(ratio)) > LARGE_LOG_RATIO;
+    slicing_widen(decision);
+}
+
+void slicing_widen(struct decision *decision)
+{
+    bool large = fabs(log(decision->head / decision->base)) > LARGE_LOG_RATIO;
     decision->low = widened(decision->low, true, large);
     decision->high = widened(decision->high, false, large);
 }

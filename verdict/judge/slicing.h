@@ -45,5 +45,7 @@ bool slicing_check_is_due(size_t sliced_batches, size_t check_batches);
 /* Turns a decision on sliced pairs into the one that is shown: its level is that of the `checks`,
  * and its bounds allow for what slicing may do to the size of a difference. */
 void slicing_adjust(struct decision *decision, const struct pair *checks, size_t check_count);
+/* The second of those alone. */
+void slicing_widen(struct decision *decision);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/mem.h"
+#include "verdict/judge/group_stopping.h"
 #include "verdict/judge/ranking.h"
 #include "verdict/judge/result.h"
 
@@ -157,7 +158,7 @@ static bool has_enough(const struct stopping *stopping, struct sampling *samplin
                  (sampling->ample_ns && sampling->spent_ns >= sampling->ample_ns);
     return !stopping->whole_budget && ample &&
            sampling->pairs >= look_next(sampling->pairs_at_last_batch) &&
-           look_at(stopping, sampling, LOOK_PLANNED);
+           look_at(stopping, sampling, LOOK_PLANNED) && stopping_groups_allow(stopping, sampling);
 }
 
 static void spend(struct stopping *stopping, struct sampling *sampling, int64_t took_ns)

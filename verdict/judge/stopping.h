@@ -41,8 +41,9 @@ struct stopping {
 
     struct sampling **items;
     size_t count;
-    size_t noisy_results; /* which share the run's chance of a false alarm */
-    int64_t spare_ns;     /* what finished benchmarks have left, less what others have borrowed */
+    struct group_sampling *groups; /* the first of a list; see group_stopping.h */
+    size_t noisy_results;          /* which share the run's chance of a false alarm */
+    int64_t spare_ns; /* what finished benchmarks have left, less what others have borrowed */
 };
 
 /* Adds a benchmark that has been warmed up. One with nothing to compare is done at once. */

@@ -31,11 +31,6 @@
 #define LEAST_OF_EACH_ORDER 4
 #define TIED 1e-12
 
-struct point {
-    double value, weight, score;
-    uint32_t cell, set;
-};
-
 /* One pass through a balanced set. Every round holds each alignment of each function once, so
  * downweighting an odd round removes outliers, but not an alignment that is always slow. */
 struct round {
@@ -96,14 +91,19 @@ static struct uncertainty sandwich_error(const struct point *points, size_t coun
     return (struct uncertainty){sqrt(squares) / slope, fmax(1 / share_squares - 1, 0.5)};
 }
 
-/* Takes over `points`, which have their scores. */
+/* `points` have their scores, which this divides by `slope`. */
 static struct estimate with_errors(struct point *points, size_t count, double value, double slope,
                                    double spread)
 {
-    qsort(points, count, sizeof *points, by_place);
-    struct estimate estimate = {value, spread, sandwich_error(points, count, slope, false),
-                                sandwich_error(points, count, slope, true)};
-    free(points);
+    struct point *sorted = allocate(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++) {
+        sorted[i] = points[i];
+        points[i].score /= slope;
+    }
+    qsort(sorted, count, sizeof *sorted, by_place);
+    struct estimate estimate = {value, spread, sandwich_error(sorted, count, slope, false),
+                                sandwich_error(sorted, count, slope, true)};
+    free(sorted);
     return estimate;
 }
 
@@ -171,9 +171,12 @@ static int remove_order_effects(const struct pair *pairs, struct point *points, 
 }
 
 /* Each fitted effect has used up a degree of freedom. */
-static struct estimate charge_for(struct estimate estimate, int fitted, size_t count)
+static struct estimate charge_for(struct estimate estimate, int fitted, struct point *points,
+                                  size_t count)
 {
     double left = fitted ? 1 - fitted / (double)(count - 1) : 1;
+    for (size_t i = 0; i < count; i++)
+        points[i].score /= sqrt(left);
     estimate.by_cell =
         (struct uncertainty){estimate.by_cell.error / sqrt(left), estimate.by_cell.freedom * left};
     estimate.by_set =
@@ -290,10 +293,18 @@ static struct estimate huber_mean(struct point *points, size_t count, const stru
 
 struct estimate estimate_robust(const struct pair *pairs, size_t count)
 {
-    struct point *points = points_of(pairs, count, log_ratio, NULL);
+    struct point *points = NULL;
+    struct estimate estimate = estimate_robust_of(pairs, count, &points);
+    free(points);
+    return estimate;
+}
+
+struct estimate estimate_robust_of(const struct pair *pairs, size_t count, struct point **out)
+{
+    struct point *points = *out = points_of(pairs, count, log_ratio, NULL);
     int fitted = remove_order_effects(pairs, points, count, true);
     if (count < LEAST_ROUNDS)
-        return charge_for(plain_mean(points, count), fitted, count);
+        return charge_for(plain_mean(points, count), fitted, points, count);
     struct round *rounds = allocate(count, sizeof *rounds);
     double *scratch = allocate(count, sizeof *scratch);
     size_t round_count = find_rounds(pairs, points, count, true, rounds);
@@ -311,7 +322,7 @@ struct estimate estimate_robust(const struct pair *pairs, size_t count)
                  : huber_mean(points, count, rounds, round_count, k, spread_of(scratch, count));
     free(rounds);
     free(scratch);
-    return charge_for(estimate, fitted, count);
+    return charge_for(estimate, fitted, points, count);
 }
 
 /* To first order, what a pair adds to the log of the ratio of the two `means`. */
@@ -327,18 +338,27 @@ static double share_of_inverse_means(const struct pair *pair, const double *mean
 
 struct estimate estimate_mean(const struct pair *pairs, size_t count, bool inverse)
 {
+    struct point *points = NULL;
+    struct estimate estimate = estimate_mean_of(pairs, count, inverse, &points);
+    free(points);
+    return estimate;
+}
+
+struct estimate estimate_mean_of(const struct pair *pairs, size_t count, bool inverse,
+                                 struct point **out)
+{
     double means[2] = {0, 0};
     for (size_t i = 0; i < count; i++) {
         means[0] += ((inverse ? 1 / pairs[i].base : pairs[i].base) - means[0]) / (double)(i + 1);
         means[1] += ((inverse ? 1 / pairs[i].head : pairs[i].head) - means[1]) / (double)(i + 1);
     }
     point_rule *rule = inverse ? share_of_inverse_means : share_of_means;
-    struct point *points = points_of(pairs, count, rule, means);
+    struct point *points = *out = points_of(pairs, count, rule, means);
     int fitted = remove_order_effects(pairs, points, count, false);
     struct estimate estimate = plain_mean(points, count);
     /* The points' mean was 0 until the effects were taken out. */
     estimate.value = log(means[1] / means[0]) + (fitted ? estimate.value : 0);
-    return charge_for(estimate, fitted, count);
+    return charge_for(estimate, fitted, points, count);
 }
 
 static double difference(const struct pair *pair, const double *unused)
@@ -349,7 +369,10 @@ static double difference(const struct pair *pair, const double *unused)
 
 struct estimate estimate_difference(const struct pair *pairs, size_t count)
 {
-    return plain_mean(points_of(pairs, count, difference, NULL), count);
+    struct point *points = points_of(pairs, count, difference, NULL);
+    struct estimate estimate = plain_mean(points, count);
+    free(points);
+    return estimate;
 }
 
 static bool sets_count(const struct estimate *estimate)

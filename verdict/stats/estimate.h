@@ -18,12 +18,23 @@ struct estimate {
     struct uncertainty by_cell, by_set;
 };
 
+/* What one pair adds to an estimate. The scores add up to 0. */
+struct point {
+    double value, weight, score;
+    uint32_t cell, set;
+};
+
 /* log(head / base), leaving out the machine's outliers but not the layouts'. All samples are
  * positive. */
 struct estimate estimate_robust(const struct pair *pairs, size_t count);
 /* log(mean head / mean base), leaving out nothing; with `inverse`, of the samples' reciprocals.
  * Both means are positive. */
 struct estimate estimate_mean(const struct pair *pairs, size_t count, bool inverse);
+/* The same two, which also give the pairs' points, in their order. The caller frees those. To first
+ * order, the estimate's error is the sum of the scores about the truth. */
+struct estimate estimate_robust_of(const struct pair *pairs, size_t count, struct point **out);
+struct estimate estimate_mean_of(const struct pair *pairs, size_t count, bool inverse,
+                                 struct point **out);
 /* mean head - mean base. */
 struct estimate estimate_difference(const struct pair *pairs, size_t count);
 
