@@ -224,7 +224,8 @@ static const char *direction_word(const struct result *result, bool rose)
 
 void figures_change(struct buf *out, const struct result *result)
 {
-    double difference = result->head - result->base;
+    /* A group with skipped members has a change, but no level. */
+    double difference = isnan(result->base) ? result->change : result->head - result->base;
     if (isnan(difference))
         return;
     int decimals = figures_decimals(result);

@@ -1,6 +1,7 @@
 #include "runner/measure/heap_programs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/file.h"
 #include "common/base/text.h"
@@ -28,11 +29,6 @@ static const struct {
 
 static const char *const managed_runtimes[] = {"node", "nodejs", "deno",  "bun",
                                                "java", "dotnet", "ruby*", NULL};
-
-static const char *file_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
 
 static const char *find_mark(const struct elf *elf)
 {
@@ -63,7 +59,7 @@ static const char *why_unseen(const struct heap_counts *counts, const char *path
     if (!elf_open(&elf, path))
         return NULL;
     /* PYTHONMALLOC turns off the allocators that Python has with it. */
-    const char *cause = text_starts_with(file_name(path), "python") ? NULL : find_mark(&elf);
+    const char *cause = text_starts_with(basename(path), "python") ? NULL : find_mark(&elf);
     if (flags & HEAP_OWN_MALLOC)
         cause = "has a malloc of its own in the executable; link that allocator dynamically";
     else if (!cause && !(flags & HEAP_RAN))
@@ -96,8 +92,8 @@ int heap_programs_check(struct helper_state *state, char *const *words, struct b
         const struct heap_file *file = &counts->files[i];
         if (file->flags & HEAP_RAN)
             status = check_program(counts, words[1], file->path, err);
-        if (!reply->size && text_matches_any(managed_runtimes, file_name(file->path)))
-            buf_puts(reply, file_name(file->path));
+        if (!reply->size && text_matches_any(managed_runtimes, basename(file->path)))
+            buf_puts(reply, basename(file->path));
     }
     if (!status && !text_equal(words[2], "complete") && !heap_file_has_program(counts))
         status = error_set(err, ERROR_INPUT,

@@ -86,6 +86,7 @@ static int warm_up_all(struct schedule *schedule, struct measurements *all,
             continue;
         if (batch_warm_up(next, options, err))
             return -1;
+        buf_release(&next->note); /* it is still reported as skipped */
         measurement_end_processes(next);
     }
     grouping_join(all, &schedule->stopping);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/text.h"
 #include "runner/layouts/elf.h"
@@ -132,11 +133,6 @@ static void add_frame(const struct names *names, const struct heap_counts *count
     free(key);
 }
 
-static const char *last_part(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 static void print_site(struct buf *out, const struct names *names, const struct heap_counts *counts,
                        const struct heap_site *site, int64_t amount)
 {
@@ -148,11 +144,11 @@ static void print_site(struct buf *out, const struct names *names, const struct 
                                   text_matches_any(library_sources, places.items[own])))
         own++;
     own = own < frames.count ? own : 0;
-    const char *place = places.count ? last_part(places.items[own]) : "";
+    const char *place = places.count ? basename(places.items[own]) : "";
     bool known = site != counts->sites && site->program < HEAP_MOST_FILES;
     char *folded =
         frames_fold(&(struct strlist){frames.count ? frames.items + own : NULL, frames.count - own},
-                    known ? last_part(counts->files[site->program].path) : "[other]");
+                    known ? basename(counts->files[site->program].path) : "[other]");
     buf_printf(out, "%" PRId64 "\t%.*s\t%s\n", amount,
                strchr(place, '?') ? 0 : (int)strcspn(place, " \t"), place, folded);
     free(folded);

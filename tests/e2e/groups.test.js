@@ -48,7 +48,7 @@ test("each figure of a skipped benchmark counts as no change", async (t) => {
   const repo = project(t, { "tare.yml": yml, f1: "1 ms", f2: "a 1 ms\nb 1 ms\nc 1 ms\n" }, { f1: "16 ms" });
   const { [NAME]: group, f2 } = byName((await compare(repo)).json);
   assert.deepEqual([f2.verdict, group.compare, group.group.identical], ["identical", 50, 3]);
-  assert.match((await repo.tare(["compare", "--pairs", "8"])).stdout, /geomean\(f\*\).* 50(\.0+)?%/);
+  assert.match((await repo.tare(["compare", "--pairs", "8"])).stdout, /geomean\(f\*\).* 50(\.0+)?% +100(\.0+)?% slower/);
 });
 
 test("a member that fails, is new or is gone never lets the group pass in silence", async (t) => {

@@ -87,7 +87,7 @@ export const profileTitle = ({ functions, error }) =>
 
 /** How to read the figures. @param {Profile} profile */
 function profileLegend({ error, profiler, event, total, note }) {
-  const cost = event === "instructions" ? "instructions" : "CPU time";
+  const cost = profiler === "malloc" || event === "instructions" ? event : "CPU time";
   return (
     !error &&
     el(
