@@ -137,6 +137,12 @@ static bool keep_waiting(struct turns *turns)
            give_up(turns, SLICING_BLOCKED);
 }
 
+int64_t turns_lost_after(int64_t read_ns, int64_t started_ns, int64_t lost_ns)
+{
+    int64_t before_ns = read_ns > started_ns ? read_ns - started_ns : 0;
+    return lost_ns > before_ns ? lost_ns - before_ns : 0;
+}
+
 /* What the side neither ran nor waited for, in the turn of `turn_ns` that has just ended. If one
  * thread ran through it without blocking, that is all of the gap; otherwise only as much is certain
  * as our own timer was `late_ns`. Being stopped counts as one block. */
@@ -152,10 +158,7 @@ static int64_t disturbed_ns(struct turns *turns, int64_t turn_ns, int64_t late_n
     int64_t lost_ns = turn_ns - cpu_ns;
     if (!never_blocked && late_ns < lost_ns)
         lost_ns = late_ns;
-    lost_ns -= SWITCH_NS;
-    if (turns->clock && turns->switched_ns - turns->clock->last_read_ns < lost_ns)
-        lost_ns = turns->switched_ns - turns->clock->last_read_ns;
-    return lost_ns > 0 ? lost_ns : 0;
+    return lost_ns > SWITCH_NS ? lost_ns - SWITCH_NS : 0;
 }
 
 bool turns_switch(struct turns *turns)
@@ -173,7 +176,8 @@ bool turns_switch(struct turns *turns)
     end_turn(turns);
     int64_t lost_ns = disturbed_ns(turns, turns->switched_ns - started_ns, late_ns, waited);
     turns->own_ns -= lost_ns;
-    turns->switched_ns -= lost_ns;
+    if (turns->clock)
+        turns->switched_ns -= turns_lost_after(turns->clock->last_read_ns, started_ns, lost_ns);
     bool going_on = !turns->outcome.trouble && send_token(turns, false) && await_token(turns);
     start_turn(turns);
     return going_on;

@@ -40,5 +40,9 @@ bool turns_switch(struct turns *turns);
 /* Once the job has exited: returns its time, when the other side is done too or at once if it has
  * `failed`. Nothing is left stopped. */
 int64_t turns_end(struct turns *turns, bool failed);
+/* How much of the time that a turn lost is sure to lie after the side's last reading of its clock,
+ * which is 0 if there was none. The rest may have passed before a timed part began, and taking it
+ * off the clock would erase real work. */
+int64_t turns_lost_after(int64_t read_ns, int64_t started_ns, int64_t lost_ns);
 
 #endif

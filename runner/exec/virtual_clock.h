@@ -18,7 +18,7 @@ struct virtual_clock {
     _Atomic int was_sped_up; /* and has been given one that runs fast */
     /* While `watched`, the library notes the real time of each reading here, or INT64_MAX if it was
      * of another clock than CLOCK_MONOTONIC. Only time
-     * since then can be taken off without a process seeing its clock go back. */
+     * that was lost since then may be taken off. */
     _Atomic int watched;
     _Atomic int64_t last_read_ns;
 };
