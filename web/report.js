@@ -19,7 +19,7 @@ import { variantsPart } from "./parts/variants.js";
 /**
  * It has either `run` or `table`.
  * @typedef {{headline: string, status: string, facts: [string, string][], url: string | null,
- *   run?: Run, table?: VariantTable}} Report
+ *   repeat_condition: string, run?: Run, table?: VariantTable}} Report
  */
 
 /** @param {Side} side @param {string} [title] that stands beside it @returns {Child} */
@@ -43,13 +43,13 @@ const profiles = (runs) =>
   );
 
 /** @param {Report} report @param {Run[]} runs */
-function method({ facts: known, url }, runs) {
+function method({ facts: known, repeat_condition: condition, url }, runs) {
   const command = runs.find((run) => run.command)?.command;
   const href = webAddress(url);
   const rows = facts([
     ...known,
     ...methodFacts(runs.flatMap((run) => run.results)),
-    ["Repeat it", command && snippet(command)],
+    [`Repeat it${condition}`, command && snippet(command)],
     ["On the server", href && el("a", { href }, href)],
   ]);
   return section("How it was measured", el("div", { class: "card" }, rows));

@@ -105,6 +105,9 @@ struct group {
     struct interval interval;
 };
 
+/* How the label of a side with uncommitted changes starts. */
+#define RUN_WORKING_TREE "working tree"
+
 struct run_side {
     char commit[GIT_HASH_SIZE];
     char *subject;

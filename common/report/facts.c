@@ -74,3 +74,12 @@ void facts_release(struct facts *facts)
         free(facts->texts[fact]);
     *facts = (struct facts){0};
 }
+
+const char *facts_repeat_condition(const struct run *runs, size_t count)
+{
+    for (const struct run *run = runs; run < runs + count; run++)
+        for (const struct run_side *side = run->sides; side < run->sides + SIDE_COUNT; side++)
+            if (side->label && text_starts_with(side->label, RUN_WORKING_TREE))
+                return ", with the same uncommitted edit";
+    return "";
+}

@@ -17,5 +17,7 @@ struct facts {
  * from the base are named: "gcc 12; new: clang 14". */
 void facts_init(struct facts *facts, const struct run *runs, size_t count);
 void facts_release(struct facts *facts);
+/* Words to follow "Repeat": what the command needs and does not name. As a rule, "". */
+const char *facts_repeat_condition(const struct run *runs, size_t count);
 
 #endif

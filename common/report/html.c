@@ -129,9 +129,10 @@ void report_html(struct buf *out, const struct run *run, const struct report_opt
     json_t *object = run_to_json(run, false);
     add_stacks(object, run);
     put_page(out,
-             json_pack("{so ss so so so}", "headline", json_text(headline.data), "status",
+             json_pack("{so ss so ss so so}", "headline", json_text(headline.data), "status",
                        verdict_names[run->state == RUN_DONE ? run->verdict : VERDICT_FAILED],
-                       "facts", facts_to_json(run, 1), "url", json_text(options->link), "run",
+                       "facts", facts_to_json(run, 1), "repeat_condition",
+                       facts_repeat_condition(run, 1), "url", json_text(options->link), "run",
                        object),
              text.data);
     buf_release(&headline);
@@ -154,10 +155,11 @@ void report_variants_html(struct buf *out, const struct variant_runs *table,
         add_stacks(json_array_get(json_object_get(object, "variants"), i), run);
     }
     put_page(out,
-             json_pack("{sO ss so so so}", "headline", json_object_get(object, "headline"),
+             json_pack("{sO ss so ss so so}", "headline", json_object_get(object, "headline"),
                        "status", verdict_names[worst], "facts",
-                       facts_to_json(table->runs, table->count), "url", json_text(options->link),
-                       "table", object),
+                       facts_to_json(table->runs, table->count), "repeat_condition",
+                       facts_repeat_condition(table->runs, table->count), "url",
+                       json_text(options->link), "table", object),
              text.data);
     buf_release(&text);
 }

@@ -305,7 +305,7 @@ static void put_page(struct page *page)
     put_background(page);
     /* A command that was cut short would measure something else. */
     if (run->command && strlen(run->command) <= page->text_bytes) {
-        buf_puts(&page->text, "\nTo repeat it:\n");
+        buf_printf(&page->text, "\nTo repeat it%s:\n", facts_repeat_condition(run, 1));
         inert_block(&page->text, run->command, page->text_bytes);
     }
     if (page->options->link) {

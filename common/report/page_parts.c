@@ -1,5 +1,7 @@
 #include "common/report/page_parts.h"
 
+#include <stdlib.h>
+
 #include "common/model/profile.h"
 #include "common/report/facts.h"
 #include "common/report/wording.h"
@@ -66,6 +68,8 @@ void page_put_origin(const struct page *page, const struct run *runs, size_t cou
     facts_release(&facts);
     for (size_t i = 0; !command && i < count; i++)
         command = runs[i].command;
-    page_command(page, "Repeat:", command, LABEL_COLUMNS);
+    char *label = str_format("Repeat%s:", facts_repeat_condition(runs, count));
+    page_command(page, label, command, LABEL_COLUMNS);
+    free(label);
     page_link(page, "Details:", link, LABEL_COLUMNS);
 }

@@ -6,8 +6,6 @@
 #include "common/base/text.h"
 #include "runner/compare/config_path.h"
 
-#define WORKING_TREE "working tree"
-
 static bool is_like_head(const struct source_options *options, enum side side)
 {
     return side == SIDE_HEAD || options->head_twice;
@@ -99,7 +97,7 @@ static int make_tree(const struct source_options *options, struct source *source
         status = source_working_tree(source, options->own_file, tree, err);
         sides->uncommitted = strcmp(tree, committed) != 0;
         if (sides->uncommitted)
-            buf_puts(&label, WORKING_TREE);
+            buf_puts(&label, RUN_WORKING_TREE);
     }
     if (!status)
         status = apply_series(source, &options->both, side, tree, &label, err);
@@ -142,8 +140,8 @@ static void name_sides(const struct source_options *options, struct source *sour
             str_copy(patches->count == 1 && patches->items[0].subject ? patches->items[0].subject
                                                                       : "patched");
     else
-        head->name =
-            uncommitted ? str_copy(WORKING_TREE) : name_of_revision(options->head, head->commit);
+        head->name = uncommitted ? str_copy(RUN_WORKING_TREE)
+                                 : name_of_revision(options->head, head->commit);
 }
 
 /* A variant's patches may change tare.yml, but a revision's own is used only if it is asked for. */

@@ -115,7 +115,7 @@ static bool is_patch_file(const char *path)
 static char *own_name(const char *what, bool is_patch)
 {
     if (!is_patch)
-        return str_copy(text_equal(what, VARIANT_WORKING_TREE) ? "working tree" : what);
+        return str_copy(text_equal(what, VARIANT_WORKING_TREE) ? RUN_WORKING_TREE : what);
     const char *slash = strrchr(what, '/'), *file = slash ? slash + 1 : what;
     const char *dot = strrchr(file, '.');
     return str_slice(file, dot && dot > file ? (size_t)(dot - file) : strlen(file));

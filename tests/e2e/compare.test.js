@@ -28,6 +28,20 @@ test("the working tree is compared with master, and the repository is left as it
   assert.equal(better, "lower");
 });
 
+test("the repeat line of an uncommitted edit says so, in every form for people", async (t) => {
+  const { ws, repo } = project(t, { a: "100 ms" });
+  const files = ["run.txt", "run.md", "run.html"].map((name) => ws.path(name));
+  const forms = async (...flags) => {
+    const reports = files.flatMap((file) => ["--report", file]);
+    const { stdout } = await repo.tare(["compare", "--pairs", "6", "--plain", ...reports, ...flags]);
+    return [stdout, ...files.map((file) => fs.readFileSync(file, "utf8"))];
+  };
+  for (const text of await forms()) assert.doesNotMatch(text, /uncommitted/);
+  repo.write({ a: "125 ms" });
+  for (const text of [...(await forms()), ...(await forms("--variant", "mine=."))])
+    assert.match(text, /epeat( it)?, with the same uncommitted edit:/);
+});
+
 test("every form of output has the verdict, and progress stays out of it", async (t) => {
   const { ws, repo } = project(t, { a: "100 ms" });
   repo.write({ a: "125 ms" });
