@@ -103,7 +103,7 @@ static void add_compare(struct view *view, const struct run *run, const struct r
 {
     struct buf text = {0};
     const char *word = standings_gap_word(run, result);
-    if (word)
+    if (!result || word)
         buf_puts(&text, word);
     else if (isfinite(result->interval.compare))
         figures_percent(&text, result->interval.compare, figures_decimals(result));

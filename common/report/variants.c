@@ -61,7 +61,7 @@ struct shared_texts {
 static void share(struct shared_texts *texts, size_t run, char *text)
 {
     size_t index = texts->count;
-    if (strmap_get(&texts->known, text, &index)) {
+    if (texts->items && strmap_get(&texts->known, text, &index)) {
         free(text);
     } else {
         strmap_put(&texts->known, text, index);

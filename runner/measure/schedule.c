@@ -8,6 +8,7 @@
 #include "runner/measure/layout_budget.h"
 #include "runner/measure/machine_load.h"
 #include "runner/measure/slicing_plan.h"
+#include "runner/measure/warm_up.h"
 
 struct schedule {
     struct stopping stopping;
@@ -22,7 +23,7 @@ static int warm_up(struct schedule *schedule, struct measurement *measurement,
 {
     struct sampling *sampling = &measurement->sampling;
     activity_advance(schedule->activity, 0, "warming up %s", measurement->benchmark->name);
-    if (activity_pulse(schedule->activity, err) || batch_warm_up(measurement, options, err))
+    if (activity_pulse(schedule->activity, err) || warm_up_take(measurement, options, err))
         return -1;
     stopping_add(&schedule->stopping, sampling);
     /* A count of Tare's own may yet turn out to vary. */
@@ -84,7 +85,7 @@ static int warm_up_all(struct schedule *schedule, struct measurements *all,
     for (struct measurement *next = all->items; next < all->items + all->count; next++) {
         if (!next->identical || !grouping_needs_names(all, next))
             continue;
-        if (batch_warm_up(next, options, err))
+        if (warm_up_take(next, options, err))
             return -1;
         buf_release(&next->note); /* it is still reported as skipped */
         measurement_end_processes(next);
@@ -126,7 +127,7 @@ static void join_rivals(const struct schedule_part *parts, size_t count)
             /* A benchmark's allocations are counted apart from it. */
             char *key = str_format("%d%s", next->benchmark->metric == METRIC_ALLOCATIONS,
                                    next->benchmark->name);
-            if (strmap_get(&by_name, key, &index)) {
+            if (firsts && strmap_get(&by_name, key, &index)) {
                 sampling_add_rival(firsts[index], &next->sampling);
             } else {
                 strmap_put(&by_name, key, index);

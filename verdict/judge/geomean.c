@@ -102,7 +102,7 @@ static void describe(struct result *group, const struct result *const *members, 
             members[i]->layouts > group->layouts ? members[i]->layouts : group->layouts;
         group->sliced |= members[i]->sliced;
     }
-    group->pairs = (int)(pairs / (noisy ? noisy : count));
+    group->pairs = count ? (int)(pairs / (noisy ? noisy : count)) : 0;
 }
 
 struct decision geomean_judge(struct result *group, const struct result *const *members,

@@ -17,7 +17,7 @@ static struct interval bounds_of(const struct result *result)
     if (!result || !result_is_compared(result))
         return (struct interval){NAN, NAN, NAN};
     struct interval bounds = result->interval;
-    /* A side that is zero has no ratio, but the verdict says on which side of the baseline it is. */
+    /* A side that is zero has no ratio, but the verdict says whether it is the better one. */
     if (isnan(bounds.compare)) {
         bool level = result->exact && result->head == result->base;
         bounds.low = level ? 100 : result->verdict == VERDICT_IMPROVEMENT ? nextafter(100, 200) : 0;

@@ -127,6 +127,7 @@ static void *leave(bool entered, void *pointer, size_t size)
         leave(entered, call, size);                                                                \
     })
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved
 EXPORTED void *malloc(size_t size)
 {
     return COUNTED(NEXT(malloc)(size), size);
@@ -209,7 +210,8 @@ EXPORTED char *strndup(const char *text, size_t most)
     return COUNTED(NEXT(strndup)(text, most), strnlen(text, most) + 1);
 }
 
-/* Around a fork, where other libraries' handlers may allocate while the lock is held. */
+/* Around a fork, where other libraries' handlers may allocate while the lock is held. */ // NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
 static void lock_blocks(void)
 {
     inside = true;

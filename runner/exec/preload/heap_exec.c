@@ -51,6 +51,7 @@ static char *const *mend(char *const *env, char **room, size_t room_bytes)
 
 #define MENDED(env) mend(env, (char **)alloca(room_for(env)), room_for(env))
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved
 EXPORTED int execve(const char *path, char *const argv[], char *const env[])
 {
     char *const *mended = MENDED(env);
@@ -87,3 +88,4 @@ EXPORTED int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_a
     char *const *mended = MENDED(env);
     return NEXT(posix_spawnp)(pid, file, actions, attributes, argv, mended);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -38,6 +38,7 @@ void heap_slow_down(void)
     cpu_ns = is_long ? read_ns(CLOCK_THREAD_CPUTIME_ID) : cpu_ns + (1 + SPIN_FACTOR) * work_ns;
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved
 EXPORTED int clock_gettime(clockid_t id, struct timespec *now)
 {
     heap_slow_down();
@@ -61,3 +62,4 @@ EXPORTED clock_t clock(void)
     heap_slow_down();
     return NEXT(clock)();
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
