@@ -59,6 +59,14 @@ static bool runs_the_same_code(const struct measurement *measurement)
     return binaries[SIDE_HEAD].count && sides_share_seed(measurement);
 }
 
+static bool any_was_built(const struct binaries *binaries)
+{
+    for (size_t i = 0; i < binaries->count; i++)
+        if (!binary_is_unseen(binaries->items[i]))
+            return true;
+    return false;
+}
+
 /* The wall time of linking one more set for both sides. */
 static int64_t set_cost_ns(const struct measurement *measurement)
 {
@@ -86,8 +94,10 @@ static int most_sets(const struct layout_budget *budget, struct measurement *mea
         benchmark_counts(measurement->benchmark))
         return 0;
     if (budget->wanted == CONFIG_LAYOUTS_AUTO && runs_the_same_code(measurement)) {
-        measurement_note(measurement,
-                         "both sides run the same machine code, so it needs no layouts");
+        /* An interpreter's native modules say nothing of the script that changed. */
+        if (any_was_built(&measurement->binaries[SIDE_HEAD]))
+            measurement_note(measurement,
+                             "both sides run the same machine code, so it needs no layouts");
         return 0;
     }
     for (int side = 0; side < SIDE_COUNT; side++)

@@ -97,6 +97,15 @@ test("an edit that leaves the machine code alone links nothing, and one that cha
   assert.equal((await after("void more(void) {}")).layouts, 8);
 });
 
+test("a script that changed is not said to run the same code as its prebuilt tool", async (t) => {
+  const yml = config([{ name: "p", run: "./tool script", format: "lines" }], { build: "cp /bin/cat tool" });
+  const repo = new Workspace(t).repo({ script: "100 ms\n", "tare.yml": yml });
+  repo.write({ script: "125 ms\n" });
+  const { p } = byName((await repo.tare(["compare", "--pairs", "8", "--json"])).json);
+  assert.equal(p.verdict, "regression");
+  assert.doesNotMatch(p.note ?? "", /machine code/);
+});
+
 test("a build that is cached keeps its layouts, and links none of them again", async (t) => {
   const ws = new Workspace(t);
   const linker = ws.file("own/ld", `#!/bin/sh\necho >>${ws.path("links")}\nexec /usr/bin/ld "$@"`);
