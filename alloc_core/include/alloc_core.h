@@ -119,7 +119,10 @@ typedef struct {
 
 /* The most that a request of this size, up to AC_MAX_HUGE_BYTES, would add to used_bytes. */
 size_t ac_space_for(const ac_context *context, size_t size_bytes);
-/* Constant time for AllocSet and Bump; Generation and Slab visit each of their blocks. */
+/*
+ * Constant time for Bump. The same for AllocSet, but that it looks once at each chunk that was
+ * freed since the last call and is still free. Generation and Slab visit each of their blocks.
+ */
 ac_usage ac_context_usage(const ac_context *context);
 ac_usage ac_subtree_usage(const ac_context *context);
 /* Caps the reserved bytes of the subtree; 0 lifts the cap. Refuses less than a trim leaves. */

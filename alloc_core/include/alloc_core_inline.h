@@ -67,11 +67,7 @@ typedef struct {
 /* The start of every context. */
 typedef struct {
     ac_alloc_function alloc;
-    /*
-     * Their difference is the used bytes, less those that the kind works out on demand. With one
-     * counter, each allocation and each free would wait for the one before.
-     */
-    size_t counted_bytes, freed_bytes;
+    size_t counted_bytes; /* the used bytes, less those that the kind works out on demand */
     /* The largest request for each kind's inline path: 0 for other kinds, and when checking. */
     uint32_t inline_bytes[AC_BUMP + 1];
     size_t max_chunk_bytes; /* a larger request gets a block of its own */
@@ -86,13 +82,16 @@ typedef struct {
             char *end;
         } bump;
     } as;
-    void *free_lists[AC_CLASS_COUNT]; /* AllocSet's, linked through the chunks' first bytes */
+    /* AllocSet's free chunks, linked through their first bytes: those that were freed since its
+     * usage was last asked for, and those that counted_bytes already leaves out. */
+    void *free_lists[AC_CLASS_COUNT];
+    void *counted_lists[AC_CLASS_COUNT];
 } ac_context_head;
 
 extern void (*const ac_free_by_tag[8])(void *pointer);
 /* AllocSet's class for a size, by (size - 1) / 8. On AMD a bit scan takes far longer. */
 extern const uint8_t ac_class_by_size[AC_MAX_CLASS_BYTES / 8];
-void ac_generation_retire(ac_block_head *block);
+void ac_generation_retire(ac_block_head *head);
 
 inline uint32_t ac_chunk_word(const void *pointer)
 {
@@ -154,20 +153,17 @@ inline bool ac_allocset_try_cut(ac_context_head *head, size_t size_class, void *
     return true;
 }
 
-/* The next three take a size from 1 to max_chunk_bytes, and fail if it needs another block. */
+/* The next three take a size from 1 to max_chunk_bytes, and fail where there is more to do. */
 
 inline bool ac_allocset_try_alloc(ac_context_head *head, size_t size_bytes, void **pointer)
 {
     size_t size_class = ac_class_by_size[(size_bytes - 1) / 8];
     void *chunk = head->free_lists[size_class];
 
-    if (AC_LIKELY(chunk)) {
-        memcpy(&head->free_lists[size_class], chunk, sizeof chunk);
-        *pointer = chunk;
-    } else if (!ac_allocset_try_cut(head, size_class, pointer)) {
-        return false;
-    }
-    head->counted_bytes += ac_class_space(size_class);
+    if (!AC_LIKELY(chunk))
+        return !head->counted_lists[size_class] && ac_allocset_try_cut(head, size_class, pointer);
+    memcpy(&head->free_lists[size_class], chunk, sizeof chunk);
+    *pointer = chunk;
     return true;
 }
 
@@ -206,7 +202,6 @@ inline void ac_allocset_push(void *pointer)
 
     memcpy(pointer, &head->free_lists[size_class], sizeof pointer);
     head->free_lists[size_class] = pointer;
-    head->freed_bytes += ac_class_space(size_class);
 }
 
 inline void ac_generation_tally(void *pointer)

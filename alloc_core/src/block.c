@@ -70,10 +70,10 @@ static void trim_spares(ac_context *context, size_t retain_bytes)
     list_last_single(context);
     while (context->spare_bytes > retain_bytes) {
         bool any_single = !list_is_empty(&context->single_spares);
+        link_t *link = any_single ? context->single_spares.next : context->spares.previous;
 
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): ac_block_free unlinks what it frees */
-        ac_block_free(
-            take_spare(any_single ? context->single_spares.next : context->spares.previous));
+        ac_block_free(take_spare(link));
     }
 }
 
@@ -89,6 +89,7 @@ static block_t *block_new(ac_context *context, size_t size_bytes)
 {
     if (!limit_charge(context, size_bytes))
         return ac_fail(EDQUOT);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): the size includes a header */
     block_t *block = malloc(size_bytes);
     if (!block && ac_block_free_spares(context))
         block = malloc(size_bytes);

@@ -22,7 +22,7 @@ static void start_filling(bump_t *bump, block_t *block)
     bump->context.head.as.bump.end = (char *)block + block->size_bytes;
 }
 
-static size_t bump_uncounted_bytes(const ac_context *context)
+static size_t bump_uncounted_bytes(ac_context *context)
 {
     return (size_t)(context->head.as.bump.next - ((const bump_t *)context)->start);
 }

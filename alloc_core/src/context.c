@@ -69,7 +69,7 @@ static void start(ac_context *context)
 
     mark_forbidden((char *)block + BLOCK_HEADER_MAX_BYTES,
                    block->size_bytes - BLOCK_HEADER_MAX_BYTES);
-    context->head.counted_bytes = context->head.freed_bytes = 0;
+    context->head.counted_bytes = 0;
     context->next_block_bytes = block->size_bytes;
     context->kind->start(context, &context->options);
     if (!CHECKING)

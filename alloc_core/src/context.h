@@ -22,8 +22,9 @@ typedef struct {
     ac_alloc_function alloc;
     /* What a request of 1 to max_chunk_bytes adds to used_bytes. */
     size_t (*space_for)(const ac_context *context, size_t size_bytes);
-    /* The part of used_bytes that the kind works out on demand instead of counting. Optional. */
-    size_t (*uncounted_bytes)(const ac_context *context);
+    /* The part of used_bytes that the kind works out on demand instead of counting. It may bring
+     * counted_bytes up to date first. */
+    size_t (*uncounted_bytes)(ac_context *context);
 } kind_t;
 
 struct ac_context {

@@ -126,7 +126,7 @@ static size_t live_bytes(const block_t *block)
     return head->filled_bytes - head->freed_bytes;
 }
 
-static size_t generation_uncounted_bytes(const ac_context *context)
+static size_t generation_uncounted_bytes(ac_context *context)
 {
     return ac_block_sum(context, live_bytes);
 }

@@ -163,7 +163,7 @@ static size_t live_count(const block_t *block)
     return (size_t)((const slab_block_t *)block)->live_count;
 }
 
-static size_t slab_uncounted_bytes(const ac_context *context)
+static size_t slab_uncounted_bytes(ac_context *context)
 {
     return ac_block_sum(context, live_count) * ((const slab_t *)context)->space_bytes;
 }

@@ -6,12 +6,12 @@ enum { MAX_INDENT_LEVELS = 32 };
 ac_usage ac_context_usage(const ac_context *context)
 {
     const kind_t *kind = context->kind;
-    size_t uncounted_bytes = kind->uncounted_bytes ? kind->uncounted_bytes(context) : 0;
-    size_t counted_bytes = context->head.counted_bytes - context->head.freed_bytes;
+    /* Only the books change, and every context comes from malloc. */
+    size_t uncounted_bytes = kind->uncounted_bytes((ac_context *)context);
     size_t spare_bytes = context->last_single ? context->last_single->single_bytes : 0;
 
     return (ac_usage){
-        .used_bytes = counted_bytes + uncounted_bytes - spare_bytes,
+        .used_bytes = context->head.counted_bytes + uncounted_bytes - spare_bytes,
         .reserved_bytes = context->reserved_bytes,
         .blocks = context->block_count,
         .contexts = 1,

@@ -122,6 +122,38 @@ static void slab_fills_its_fullest_block_first(void **state)
     ac_context_delete(context);
 }
 
+static void asking_for_the_usage_changes_nothing_in_an_allocset(void **state)
+{
+    (void)state;
+    enum { SLOT_COUNT = 300 };
+    ac_options options = {.first_block_bytes = MIB};
+    ac_context *asked = ac_context_new(NULL, &options), *quiet = ac_context_new(NULL, &options);
+    char *in_asked[SLOT_COUNT] = {0}, *in_quiet[SLOT_COUNT] = {0};
+    size_t live_bytes = 0;
+    uint64_t random = 1;
+
+    for (int step = 0; step < 20000; step++) {
+        size_t slot = random_below(&random, SLOT_COUNT), size_bytes = random_below(&random, 500);
+
+        if (in_asked[slot]) {
+            live_bytes -= ac_space_of(in_asked[slot]);
+            ac_free(in_asked[slot]);
+            ac_free(in_quiet[slot]);
+            in_asked[slot] = NULL;
+        } else {
+            in_asked[slot] = ac_alloc(asked, size_bytes);
+            in_quiet[slot] = ac_alloc(quiet, size_bytes);
+            live_bytes += ac_space_of(in_asked[slot]);
+            assert_int_equal(in_asked[slot] - (char *)asked, in_quiet[slot] - (char *)quiet);
+        }
+        if (random_below(&random, 30) == 0)
+            assert_int_equal(used_bytes(asked), live_bytes);
+    }
+    assert_int_equal(used_bytes(quiet), live_bytes);
+    ac_context_delete(asked);
+    ac_context_delete(quiet);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +162,7 @@ int main(void)
         cmocka_unit_test(a_huge_chunk_passes_the_plain_limit),
         cmocka_unit_test(allocset_reuses_the_chunk_freed_last_and_doubles_its_blocks),
         cmocka_unit_test(a_steady_queue_reserves_little_more_than_it_holds),
+        cmocka_unit_test(asking_for_the_usage_changes_nothing_in_an_allocset),
         cmocka_unit_test(slab_fills_its_fullest_block_first),
     };
 
