@@ -35,8 +35,8 @@ typedef enum {
 
 /*
  * The 8 bytes before a chunk, from which everything else about it is found. In an AllocSet the two
- * fields are instead the high and low half of one number: context + class * 8 + tag. That saves
- * a free two loads, for which the next allocation would have to wait.
+ * fields are instead the high and low half of one number: the address of the chunk's free list plus
+ * the tag. That saves a free two loads, for which the next allocation would have to wait.
  */
 typedef struct {
     uint32_t offset;        /* from the start of the block to the caller's pointer */
@@ -51,7 +51,7 @@ enum {
 };
 
 enum { AC_CLASS_COUNT = 11, AC_MAX_CLASS_BYTES = 8 << (AC_CLASS_COUNT - 1) };
-/* Leaves room in a context's address for a class and a tag. */
+/* A context's free lists lie within this many bytes of its start, so each leads back to it. */
 enum { AC_CONTEXT_ALIGNMENT = 128 };
 
 typedef void *(*ac_alloc_function)(ac_context *context, size_t size_bytes);
@@ -71,6 +71,9 @@ typedef struct {
     /* The largest request for each kind's inline path: 0 for other kinds, and when checking. */
     uint32_t inline_bytes[AC_BUMP + 1];
     size_t max_chunk_bytes; /* a larger request gets a block of its own */
+    /* AllocSet's chunks that were freed since its usage was asked for, linked by their first bytes.
+     */
+    void *free_lists[AC_CLASS_COUNT];
     union {
         struct {
             ac_block_head *block;
@@ -82,10 +85,7 @@ typedef struct {
             char *end;
         } bump;
     } as;
-    /* AllocSet's free chunks, linked through their first bytes: those that were freed since its
-     * usage was last asked for, and those that counted_bytes already leaves out. */
-    void *free_lists[AC_CLASS_COUNT];
-    void *counted_lists[AC_CLASS_COUNT];
+    void *counted_lists[AC_CLASS_COUNT]; /* older free chunks, which counted_bytes leaves out */
 } ac_context_head;
 
 extern void (*const ac_free_by_tag[8])(void *pointer);
@@ -122,15 +122,14 @@ inline void ac_chunk_write(void *pointer, uint64_t offset, uint64_t space_and_ta
     memcpy((char *)pointer - sizeof header, &header, sizeof header);
 }
 
-/* The context of an AllocSet chunk, and its class. */
-inline ac_context_head *ac_allocset_locate(const void *pointer, size_t *size_class)
+/* The free list to which an AllocSet chunk returns. */
+inline void **ac_allocset_list(const void *pointer)
 {
     uint64_t header;
 
     memcpy(&header, (const char *)pointer - sizeof header, sizeof header);
     header = AC_BIG_ENDIAN ? header : header << 32 | header >> 32;
-    *size_class = (size_t)(header % AC_CONTEXT_ALIGNMENT / 8);
-    return (ac_context_head *)(uintptr_t)(header - header % AC_CONTEXT_ALIGNMENT);
+    return (void **)(uintptr_t)(header - AC_TAG_ALLOCSET);
 }
 
 inline size_t ac_class_space(size_t size_class)
@@ -143,7 +142,7 @@ inline bool ac_allocset_try_cut(ac_context_head *head, size_t size_class, void *
 {
     size_t offset = head->as.cut.next_offset;
     size_t space_bytes = ac_class_space(size_class);
-    uint64_t header = (uintptr_t)head + size_class * 8 + AC_TAG_ALLOCSET;
+    uint64_t header = (uintptr_t)&head->free_lists[size_class] + AC_TAG_ALLOCSET;
 
     if (!AC_LIKELY(offset + space_bytes <= head->as.cut.last_offset))
         return false;
@@ -197,11 +196,10 @@ inline bool ac_bump_try_alloc(ac_context_head *head, size_t size_bytes, void **p
 
 inline void ac_allocset_push(void *pointer)
 {
-    size_t size_class;
-    ac_context_head *head = ac_allocset_locate(pointer, &size_class);
+    void **list = ac_allocset_list(pointer);
 
-    memcpy(pointer, &head->free_lists[size_class], sizeof pointer);
-    head->free_lists[size_class] = pointer;
+    memcpy(pointer, list, sizeof pointer);
+    *list = pointer;
 }
 
 inline void ac_generation_tally(void *pointer)

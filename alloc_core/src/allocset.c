@@ -16,7 +16,7 @@ const uint8_t ac_class_by_size[AC_MAX_CLASS_BYTES / 8] = {
     [128 ... 255] = 8, [256 ... 511] = 9, [512 ... 1023] = 10,
 };
 
-extern inline ac_context_head *ac_allocset_locate(const void *pointer, size_t *size_class);
+extern inline void **ac_allocset_list(const void *pointer);
 extern inline size_t ac_class_space(size_t size_class);
 extern inline bool ac_allocset_try_cut(ac_context_head *head, size_t size_class, void **pointer);
 extern inline bool ac_allocset_try_alloc(ac_context_head *head, size_t size_bytes, void **pointer);
@@ -102,7 +102,7 @@ void ac_allocset_free(void *pointer)
 }
 
 /* The chunks keep their order, so asking does not change which one is handed out next. */
-static void count_free_list(ac_context_head *head, size_t class)
+static OUT_OF_LINE void count_free_list(ac_context_head *head, size_t class)
 {
     free_chunk_t *last = head->free_lists[class];
     size_t count = 1;
@@ -117,6 +117,8 @@ static void count_free_list(ac_context_head *head, size_t class)
 
 static size_t allocset_uncounted_bytes(ac_context *context)
 {
+    /* A cache with a limit asks at every insertion. */
+#pragma GCC unroll 16
     for (size_t i = 0; i < AC_CLASS_COUNT; i++)
         if (UNLIKELY(context->head.free_lists[i]))
             count_free_list(&context->head, i);

@@ -99,25 +99,20 @@ static const void *outermost(const void *pointer)
 
 ac_context *ac_context_of(const void *pointer)
 {
-    size_t class;
-
     pointer = outermost(pointer);
     if (chunk_tag(pointer) == AC_TAG_ALLOCSET)
-        return (ac_context *)ac_allocset_locate(pointer, &class);
+        return allocset_context_of(pointer);
     return ((const block_t *)chunk_base(pointer))->head.context;
 }
 
 size_t ac_space_of(const void *pointer)
 {
-    size_t class;
-
     pointer = outermost(pointer);
     if (chunk_tag(pointer) == AC_TAG_OVERSIZE)
         return ac_oversize_space(pointer);
     if (chunk_tag(pointer) != AC_TAG_ALLOCSET)
         return ac_chunk_space(pointer);
-    ac_allocset_locate(pointer, &class);
-    return ac_class_space(class);
+    return ac_class_space(allocset_class_of(pointer));
 }
 
 size_t ac_space_for(const ac_context *context, size_t size_bytes)

@@ -28,6 +28,21 @@ static inline void *chunk_base(const void *pointer)
     return (char *)pointer - chunk_of(pointer)->offset;
 }
 
+_Static_assert(offsetof(ac_context_head, free_lists[AC_CLASS_COUNT - 1]) < AC_CONTEXT_ALIGNMENT,
+               "a free list must lead back to its context");
+
+static inline ac_context *allocset_context_of(const void *pointer)
+{
+    char *list = (char *)ac_allocset_list(pointer);
+
+    return (ac_context *)(list - (uintptr_t)list % AC_CONTEXT_ALIGNMENT);
+}
+
+static inline size_t allocset_class_of(const void *pointer)
+{
+    return (size_t)(ac_allocset_list(pointer) - allocset_context_of(pointer)->head.free_lists);
+}
+
 /* Writes the header before base + offset, and returns that address. */
 static inline void *chunk_init(void *base, size_t offset, size_t space_bytes, ac_tag tag)
 {
