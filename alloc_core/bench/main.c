@@ -6,7 +6,8 @@
 
 #include "bench.h"
 
-/* Weak, so that the workloads that need no more than a heap can be linked without these. */
+/* Weak, so that the workloads that need no more than a heap can be linked without these.
+ * One that is missing ends the list. */
 #pragma weak cache_workload
 #pragma weak sort_workload
 
@@ -15,8 +16,8 @@ static const workload_t *const workloads[] = {
     &pairs_workload,
     &reset_workload,
     &mixed_workload,
-    &cache_workload,
     &sort_workload,
+    &cache_workload,
     NULL,
 };
 
