@@ -11,7 +11,7 @@ enum {
      * Blocks double only while they are under this share of the context. A queue of steady length
      * thus cycles through little more memory than it holds, and stays in the processor's cache.
      */
-    BLOCKS_PER_CONTEXT = 32,
+    BLOCKS_PER_CONTEXT = 16,
     MIN_CHUNKS_PER_BLOCK = 8,
     /* Where the caller's pointer to a block's first chunk lies. */
     FIRST_OFFSET = sizeof(block_t) + AC_GENERATION_HEADER_BYTES,
