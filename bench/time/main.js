@@ -5,21 +5,31 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { gzipSync } from "node:zlib";
 import { tare } from "../verdicts/cases.js";
 
 const THRESHOLD = 2;
 /** Two-sided 99%, as Tare's intervals are; the normal quantile, which favours hyperfine. */
 const Z = 2.576;
 
+const dir = fs.mkdtempSync(path.join(os.tmpdir(), "tare-time-"));
+
+/** A file of one compressed block for each 1,000 steps. @param {number} count */
+function compressedText(count) {
+  const block = gzipSync(Array.from({ length: 5000 }, (_, i) => (i * i) % 9973).join(" "));
+  const name = `${count}.gz`;
+  fs.writeFileSync(path.join(dir, name), Buffer.concat(Array(Math.round(count / 1000)).fill(block)));
+  return name;
+}
+
 /** Commands that do `count` equal steps.
  * @type {Record<string, (count: number) => string>} */
 const subjects = {
+  gzip: (count) => `gzip -t ${compressedText(count)}`,
   SQLite: (count) =>
     `sqlite3 :memory: 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count}) SELECT sum(i) FROM n'`,
   Perl: (count) => `perl -e '$h{$_ % 5000} .= "x" for 1 .. ${count}'`,
 };
-
-const dir = fs.mkdtempSync(path.join(os.tmpdir(), "tare-time-"));
 
 /** @param {string} program @param {string[]} args */
 function timed(program, args) {
@@ -29,12 +39,13 @@ function timed(program, args) {
   return { stdout, seconds: (performance.now() - start) / 1000 };
 }
 
-/** The steps that take `seconds` on this machine.
+/** The steps that take `seconds` at the speed that this machine has now.
  * @param {(count: number) => string} command @param {number} seconds */
 function stepsFor(command, seconds) {
   const tried = 1_000_000;
-  const times = [1, 2, 3].map(() => timed("sh", ["-c", command(tried)]).seconds);
-  return Math.round((tried * seconds) / Math.min(...times));
+  const line = command(tried);
+  const times = [1, 2, 3].map(() => timed("sh", ["-c", line]).seconds);
+  return Math.round((tried * seconds) / times.toSorted((a, b) => a - b)[1]);
 }
 
 /** @typedef {{change: number, slower: boolean, seconds: number, each: number}} Reading */
@@ -71,10 +82,10 @@ function summarise(label, truth, readings) {
   };
 }
 
-const rounds = Number(process.argv[2] ?? 4);
+const rounds = Number(process.argv[2] ?? 3);
 const cases = [
   { label: "300 ms, 3% more", seconds: 0.3, more: 3, rounds },
-  { label: "300 ms, the same", seconds: 0.3, more: 0, rounds: rounds / 2 },
+  { label: "300 ms, the same", seconds: 0.3, more: 0, rounds: Math.ceil(rounds / 3) },
   { label: "10 ms, 50% more", seconds: 0.01, more: 50, rounds, tareOnly: true },
 ];
 const table = [];
@@ -82,13 +93,13 @@ for (const { label, seconds, more, tareOnly, ...each } of cases) {
   /** @type {Record<string, Reading[]>} */
   const readings = { Tare: [], hyperfine: [] };
   for (const [name, command] of Object.entries(subjects)) {
-    const steps = stepsFor(command, seconds);
-    const commands = [command(steps), command(Math.round(steps * (1 + more / 100)))];
     for (let round = 0; round < each.rounds; round++) {
+      const steps = stepsFor(command, seconds);
+      const commands = [command(steps), command(Math.round(steps * (1 + more / 100)))];
       const ours = byTare(commands);
       readings.Tare.push(ours);
       if (!tareOnly) readings.hyperfine.push(byHyperfine(commands, ours));
-      console.error(label, name, JSON.stringify([ours, tareOnly ? null : readings.hyperfine.at(-1)]));
+      console.error(label, name, JSON.stringify([ours, readings.hyperfine.at(-1)]));
     }
   }
   for (const [tool, all] of Object.entries(readings)) {

@@ -96,6 +96,17 @@ TEST(a_difference_that_only_slices_show_is_found_out_on_a_quiet_machine)
     assert_in_range(times_set_aside((struct world){1.05, 1, 1, 1, 0.005}, DOUBT_RATIO), 490, 500);
 }
 
+TEST(two_checks_that_are_far_apart_are_not_followed_by_a_third)
+{
+    int thirds = 0;
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        struct scene scene = {0};
+        review(&scene, (struct world){1.03, 1.03, 1, 1, 0.15}, seed);
+        thirds += scene.result.sample_count > 8 + 2;
+    }
+    assert_in_range(thirds, 1, 25);
+}
+
 TEST(a_loss_that_shared_caches_enlarge_is_set_aside_or_still_has_the_truth_in_its_interval)
 {
     for (uint64_t seed = 0; seed < 200; seed++) {

@@ -115,6 +115,17 @@ static bool is_unsteady(const struct selection *sliced)
     return spread > MOST_REAL_CLOCK_SPREAD;
 }
 
+/* Whatever a third check read, three could not contradict the slices: their margin would be over
+ * six times the distance between these two. */
+static bool are_too_far_apart(const struct selection *checks, double gap, double size)
+{
+    if (checks->count != 2)
+        return false;
+    const struct pair *pairs = checks->pairs;
+    double distance = fabs(log(pairs[0].head / pairs[0].base) - log(pairs[1].head / pairs[1].base));
+    return distance > size && distance > gap / 4;
+}
+
 static struct slicing_review review_ratio(const struct result *result,
                                           const struct selection *sliced,
                                           const struct selection *checks)
@@ -136,7 +147,7 @@ static struct slicing_review review_ratio(const struct result *result,
         return (struct slicing_review){.doubt = DOUBT_SIZE, .confirmed = enough};
     /* Checks that scatter by more than half of the difference could never contradict it. */
     bool unshown = differs && shown < size / 2 && checks->count < MOST_CHECKS &&
-                   (!enough || by_checks.spread < size / 2);
+                   (enough ? by_checks.spread < size / 2 : !are_too_far_apart(checks, gap, size));
     return (struct slicing_review){.doubt = unshown ? DOUBT_RATIO : DOUBT_NONE, .confirmed = false};
 }
 
