@@ -68,8 +68,9 @@ static void add_traced(struct strlist *words, const struct trace_file *file,
     const unsigned uses = file->uses;
     bool read = uses & (TRACE_READ | TRACE_EXECUTED);
     bool written = (uses & TRACE_WRITTEN) || ((uses & TRACE_APPENDED) && read);
-    /* A link in the checkout may lead out of it. */
-    const char *path = is_own(scope, file->path) ? file->real_path : file->path;
+    /* A link in the checkout may lead out of it, and a relative path from elsewhere into it. */
+    bool leads_in = strstr(file->path, "/../") && is_own(scope, file->real_path);
+    const char *path = leads_in || is_own(scope, file->path) ? file->real_path : file->path;
     const char *in_checkout = path_below(path, scope->checkout);
     const char *go_cache = variables_get(scope->env, "GOCACHE");
     if (text_matches_any(bookkeeping, path) ||

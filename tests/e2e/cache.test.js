@@ -197,6 +197,8 @@ test("Cargo compiles a dependency once, and the project's own crates always", as
     ws.file("registry/dep/Cargo.toml", manifest("dep"));
     ws.file("registry/dep/.cargo-checksum.json", '{"files": {}}');
     ws.file("registry/dep/src/lib.rs", "pub const COST: u32 = 1;\n");
+    // It is linked from the registry's folder, and ccache makes the paths into the checkout relative.
+    ws.file("registry/dep/build.rs", "fn main() {}\n");
     return {
       ".cargo/config.toml": `[source.crates-io]\nreplace-with = "here"\n[source.here]\ndirectory = "${ws.path("registry")}"\n`,
       "Cargo.toml": manifest("app", '[dependencies]\ndep = "1"\n'),

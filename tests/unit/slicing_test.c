@@ -143,6 +143,7 @@ int main(void)
         cmocka_unit_test(a_clock_that_a_slow_check_excuses_is_still_not_proven),
         cmocka_unit_test(under_a_real_clock_unsteady_slices_are_set_aside),
         cmocka_unit_test(a_difference_that_only_slices_show_is_found_out_on_a_quiet_machine),
+        cmocka_unit_test(two_checks_that_are_far_apart_are_not_followed_by_a_third),
         cmocka_unit_test(
             a_loss_that_shared_caches_enlarge_is_set_aside_or_still_has_the_truth_in_its_interval),
         cmocka_unit_test(
