@@ -3,7 +3,7 @@
  * waits on its class's list for the next request of that class. Any order of frees is fast; the
  * price is the rounding, and blocks that go back to the system only at a reset.
  *
- * Allocating and freeing count nothing, since even one increment costs them 3 to 15%. The used
+ * Allocating and freeing count nothing, since even one increment slows them measurably. The used
  * bytes are what has been cut less what is free. Asking for them takes the free lists' chunks off
  * counted_bytes and moves them to the counted lists, so that no chunk is visited twice for one
  * free.

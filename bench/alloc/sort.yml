@@ -1,6 +1,6 @@
 # The sort, against PostgreSQL's. That does not tell its runs and passes, so only the time is kept.
 build: make -j2 -C bench/alloc time memory
-layouts: 4
+layouts: off
 slices: off
 
 benchmarks:
