@@ -6,7 +6,8 @@
  *   EDQUOT  the limit of the context or of an ancestor would be passed
  *   EINVAL  a size, alignment or option is out of range
  *
- * Nothing is locked and there is no global state: use a tree from one thread at a time.
+ * Nothing is locked and there is no global state: use a tree from one thread at a time, even if
+ * only to ask for its usage.
  *
  * The common cases of ac_alloc and ac_free are compiled into the caller. For smaller code, define
  * AC_NO_FAST_PATHS before including this file: each is then one call.
