@@ -10,6 +10,7 @@
 #include "common/base/text.h"
 #include "common/model/run_json.h"
 #include "common/report/gate_json.h"
+#include "runner/compare/advice.h"
 #include "runner/formats/decode.h"
 #include "verdict/judge/result.h"
 
@@ -145,6 +146,7 @@ static int judge(struct saved *saved, double threshold, struct error *err)
                              "?samples=1",
                              saved->name);
         run->verdict = run_worst_verdict(run);
+        advice_renew(run);
         strlist_adopt(
             &run->notes,
             str_format("Judged again at a threshold of %g%%, from the saved samples.", threshold));

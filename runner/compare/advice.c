@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "common/base/file.h"
+#include "common/base/text.h"
 
+#define TO_DECIDE "To decide "
 #define SLOW_PAIR_S 0.2
 #define BEARABLE_BUDGET_S 600
 #define BEARABLE_THRESHOLD 30
@@ -58,9 +60,9 @@ void advice_for_run(struct strlist *advice, const struct run *run, int fixed_pai
         return;
     struct buf line = {0};
     if (count == 1)
-        buf_printf(&line, "To decide %s, ", name);
+        buf_printf(&line, TO_DECIDE "%s, ", name);
     else
-        buf_printf(&line, "To decide the %zu inconclusive results, ", count);
+        buf_printf(&line, TO_DECIDE "the %zu inconclusive results, ", count);
     if (budget_s <= BEARABLE_BUDGET_S && fixed_pairs)
         buf_printf(&line, "run again with --pairs %.0f.", round_up(fmax(pairs, 2 * fixed_pairs)));
     else if (budget_s <= BEARABLE_BUDGET_S)
@@ -74,6 +76,17 @@ void advice_for_run(struct strlist *advice, const struct run *run, int fixed_pai
         buf_puts(&line, "more time is no help at this noise: use --metric instructions, or ask "
                         "`tare calibrate` what would help.");
     strlist_adopt(advice, buf_take(&line));
+}
+
+void advice_renew(struct run *run)
+{
+    struct strlist kept = {0};
+    for (size_t i = 0; i < run->notes.count; i++)
+        if (!text_starts_with(run->notes.items[i], TO_DECIDE))
+            strlist_add(&kept, run->notes.items[i]);
+    strlist_release(&run->notes);
+    run->notes = kept;
+    advice_for_run(&run->notes, run, 0);
 }
 
 void advice_for_machine(struct strlist *advice)

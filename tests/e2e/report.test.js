@@ -193,6 +193,12 @@ test("a saved run is judged again from its samples", async (t) => {
   assert.equal(lenient.json.results[0].threshold, 5);
   assert.match(lenient.json.notes.at(-1), /Judged again at a threshold of 5%/);
 
+  const undecided = JSON.parse(fs.readFileSync(ws.path("run.json"), "utf8"));
+  undecided.notes = ["To decide a, run again with --budget 30s.", "The machine was busy."];
+  const file = ws.file("undecided.json", JSON.stringify(undecided));
+  const decided = await ws.tare(["report", file, "--threshold", "5%", "--json"]);
+  assert.deepEqual(decided.json.notes.slice(0, -1), ["The machine was busy."]);
+
   const bare = await ws.tare(["report", ws.file("bare.json", measured.stdout), "--threshold", "5%"]);
   assert.deepEqual([bare.code, bare.stdout], [2, ""]);
   assert.match(bare.stderr, /bare.json lacks the samples/);
