@@ -121,6 +121,15 @@ static void add_stacks(json_t *object, const struct run *run)
     json_object_set_new(object, "profiles", profiles_to_json(run, true));
 }
 
+/* Adds where the runs were measured and what repeating them needs. Returns `report`. */
+static json_t *with_origin(json_t *report, const struct run *runs, size_t count, const char *link)
+{
+    json_object_set_new(report, "facts", facts_to_json(runs, count));
+    json_object_set_new(report, "repeat_condition", json_text(facts_repeat_condition(runs, count)));
+    json_object_set_new(report, "url", json_text(link));
+    return report;
+}
+
 void report_html(struct buf *out, const struct run *run, const struct report_options *options)
 {
     struct buf headline = {0}, text = {0};
@@ -128,13 +137,13 @@ void report_html(struct buf *out, const struct run *run, const struct report_opt
     report_table(&text, run, &(struct report_options){.link = options->link});
     json_t *object = run_to_json(run, false);
     add_stacks(object, run);
-    put_page(out,
-             json_pack("{so ss so ss so so}", "headline", json_text(headline.data), "status",
-                       verdict_names[run->state == RUN_DONE ? run->verdict : VERDICT_FAILED],
-                       "facts", facts_to_json(run, 1), "repeat_condition",
-                       facts_repeat_condition(run, 1), "url", json_text(options->link), "run",
-                       object),
-             text.data);
+    put_page(
+        out,
+        with_origin(json_pack("{so ss so}", "headline", json_text(headline.data), "status",
+                              verdict_names[run->state == RUN_DONE ? run->verdict : VERDICT_FAILED],
+                              "run", object),
+                    run, 1, options->link),
+        text.data);
     buf_release(&headline);
     buf_release(&text);
 }
@@ -155,11 +164,9 @@ void report_variants_html(struct buf *out, const struct variant_runs *table,
         add_stacks(json_array_get(json_object_get(object, "variants"), i), run);
     }
     put_page(out,
-             json_pack("{sO ss so ss so so}", "headline", json_object_get(object, "headline"),
-                       "status", verdict_names[worst], "facts",
-                       facts_to_json(table->runs, table->count), "repeat_condition",
-                       facts_repeat_condition(table->runs, table->count), "url",
-                       json_text(options->link), "table", object),
+             with_origin(json_pack("{sO ss so}", "headline", json_object_get(object, "headline"),
+                                   "status", verdict_names[worst], "table", object),
+                         table->runs, table->count, options->link),
              text.data);
     buf_release(&text);
 }
