@@ -209,9 +209,9 @@ EXPORTED char *strndup(const char *text, size_t most)
 {
     return COUNTED(NEXT(strndup)(text, most), strnlen(text, most) + 1);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-/* Around a fork, where other libraries' handlers may allocate while the lock is held. */ // NOLINTEND(readability-inconsistent-declaration-parameter-name)
-
+/* Around a fork, where other libraries' handlers may allocate while the lock is held. */
 static void lock_blocks(void)
 {
     inside = true;
